@@ -1,0 +1,164 @@
+//! Reading a character file.
+
+use super::{Character, Culprit, Frame, Path, Waiver};
+use crate::{
+    diagnostic::{Code, Diagnostic, Error, Report, Span, words},
+    document::{self, Node, Section},
+    ruleset::{
+        ChoiceId, Log, OptionId, Ruleset,
+        answers::{Prefer, Reader},
+        files::{self, Files, Request},
+        keys,
+    },
+};
+
+/// A character file that has been read, but not yet matched with its ruleset.
+#[derive(Debug)]
+pub struct CharacterFile {
+    pub(super) root: Node,
+    /// The ruleset, then the overlays.
+    pub(crate) requests: Vec<Request>,
+}
+
+impl CharacterFile {
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// When it cannot be read, or is not a character.
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        Self::read(path.as_ref(), &mut Files::default())
+    }
+
+    pub(crate) fn read(path: &std::path::Path, files: &mut Files) -> Result<Self, Error> {
+        let root = document::parse(&files.read(path)?, 0)?;
+        if !files::is_character(&root)
+            && root.entries().next().is_some_and(|(key, _)| keys::SECTIONS.iter().any(|(section, _)| *section == key))
+        {
+            let error =
+                Diagnostic::new(Code::WrongFile, format!("`{}` is a rule file, not a character", path.display()))
+                    .at(&root.span);
+            return Err(error
+                .help("`rulesmith roll` makes a character from rules; with `-o FILE.toml` it saves one")
+                .into());
+        }
+        root.get("format").map(Node::check_format).transpose()?;
+        let (mut report, mut requests) = (Report::default(), Vec::new());
+        if let Some(section) = Section::new(&root, "a character file", keys::CHARACTER, &mut report) {
+            let ruleset = section.require("ruleset", "\"old-school\"", &mut report);
+            requests.extend(ruleset.and_then(|node| Some(Request::written(report.keep(node.text())?, &node.span))));
+            requests
+                .extend(section.names("with", &mut report).iter().map(|name| Request::written(name.value, name.span)));
+        }
+        report.into_result(Self { root, requests })
+    }
+
+    /// Loads the ruleset and overlays that the file names.
+    ///
+    /// # Errors
+    /// When one is missing or broken.
+    pub fn load_ruleset(&self) -> Result<Ruleset, Error> {
+        Ruleset::load_requests(&self.requests, &mut Files::default())
+    }
+
+    /// The character under a ruleset, which need not be the one that the file names.
+    ///
+    /// # Errors
+    /// When the file names choices or options that the ruleset lacks, or an answer has the wrong shape.
+    pub fn character<'r>(&self, ruleset: &'r Ruleset) -> Result<Character<'r>, Error> {
+        let mut log = Log::default();
+        let character = Character::read(ruleset, &self.root, &mut log);
+        log.into_result(character)
+    }
+
+    pub(crate) fn root(&self) -> &Node {
+        &self.root
+    }
+}
+
+impl<'r> Character<'r> {
+    /// Reads the `choices` and `waive` of a file or a test.
+    pub(crate) fn read(ruleset: &'r Ruleset, owner: &Node, log: &mut Log) -> Self {
+        let mut character = Self::new(ruleset);
+        character.origin = Some(owner.get("choices").unwrap_or(owner).key.clone());
+        let choices = owner.get("choices").filter(|node| log.keep(node.table()).is_some());
+        character.resolving_names(log, |character, log, prefer| {
+            for (name, node) in choices.into_iter().flat_map(Node::entries) {
+                let Some(choice) = ruleset.choice_named(name, &node.key, log) else { continue };
+                if let Some((_, first)) = character.written.iter().find(|(path, _)| path.choice == choice) {
+                    log.push(
+                        Diagnostic::new(Code::Duplicate, format!("`{name}` is given twice"))
+                            .at(&node.key)
+                            .label(&first.key, "first here")
+                            .help("keep one of the two"),
+                    );
+                }
+                character.decisions[choice.index()] = Reader { ruleset, log, prefer }.answer(choice, node);
+                character.written.push((Path::to(choice), node.clone()));
+            }
+        });
+        for (name, node) in
+            owner.get("waive").filter(|node| log.keep(node.table()).is_some()).into_iter().flat_map(Node::entries)
+        {
+            let dotted = node.entries().map(|(option, reason)| (format!("{name}.{option}"), reason));
+            for (name, reason) in dotted.chain(node.as_table().is_none().then(|| (name.to_owned(), node))) {
+                let text = reason.text().map_err(|error| error.help("give the GM's reason, in quotes"));
+                let waiver = text.and_then(|text| character.add_waiver(&name, text, &reason.key));
+                log.keep(waiver);
+            }
+        }
+        character
+    }
+
+    /// Makes changes that name options. Where several options share a name, the one that the choice allows
+    /// is meant. That can depend on the other changes, so they are all made once beforehand.
+    pub(super) fn resolving_names(&mut self, log: &mut Log, change: impl Fn(&mut Self, &mut Log, Prefer<'_>)) {
+        let (mut draft, mut is_ambiguous) = (self.clone(), false);
+        change(&mut draft, &mut Log::default(), &mut |_, alike| {
+            is_ambiguous = true;
+            alike.first().copied()
+        });
+        let (ruleset, mut evaluator) = (self.ruleset, is_ambiguous.then(|| draft.evaluator()));
+        change(self, log, &mut |choice: ChoiceId, alike: &[OptionId]| {
+            let (evaluator, filter) = (evaluator.as_mut()?, ruleset[choice].rules.filter.as_ref()?);
+            let allowed: Vec<_> = alike
+                .iter()
+                .filter(|&&option| evaluator.holds(Some(filter), &Frame::default().considering(option)) != Some(false))
+                .collect();
+            match allowed[..] {
+                [only] => Some(*only),
+                // None will do, and the choice's own message says why better than a list of ids.
+                [] => alike.first().copied(),
+                _ => None,
+            }
+        });
+    }
+
+    pub(super) fn add_waiver(&mut self, name: &str, reason: &str, span: &Span) -> Result<(), Diagnostic> {
+        let (ruleset, loose) = (self.ruleset, words::loose(name));
+        let renamed =
+            ruleset.rule_names.get(loose.strip_prefix("rule.").unwrap_or(&loose)).map(|&rule| Culprit::Rule(rule));
+        let option = || match ruleset.options_named(&ruleset.kind_ids().collect::<Vec<_>>(), name)[..] {
+            [option] => Some(Culprit::Option(option)),
+            _ => None,
+        };
+        let Some(culprit) =
+            renamed.or_else(|| Culprit::all(ruleset).find(|culprit| culprit.name(ruleset) == loose)).or_else(option)
+        else {
+            if ruleset.removed.contains_key(&format!("rule.{loose}")) {
+                return Ok(());
+            }
+            let names: Vec<_> = Culprit::all(ruleset).map(|culprit| culprit.name(ruleset)).collect();
+            return Err(Diagnostic::new(Code::UnknownName, format!("there is no rule `{name}` to waive"))
+                .at(span)
+                .suggest(name, names.iter().map(String::as_str)));
+        };
+        if reason.trim().is_empty() {
+            return Err(Diagnostic::new(Code::MissingKey, format!("the waiver of `{name}` gives no reason"))
+                .at(span)
+                .help("say why, since the reason shows on the sheet"));
+        }
+        self.waivers.retain(|waiver| waiver.culprit != culprit);
+        self.waivers.push(Waiver { culprit, reason: reason.into() });
+        Ok(())
+    }
+}

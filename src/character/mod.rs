@@ -1,0 +1,106 @@
+//! Characters: their decisions, and everything that follows from those under a ruleset.
+
+mod checks;
+pub(crate) mod convert;
+mod effects;
+mod evaluation;
+mod evaluator;
+mod explain;
+mod file;
+mod fit;
+mod interpret;
+mod open;
+mod path;
+mod questions;
+mod requirements;
+mod save;
+mod settings;
+mod taken;
+pub(crate) mod testing;
+
+pub(crate) use checks::{Culprit, Failure, Findings};
+pub(crate) use effects::Standing;
+pub use evaluation::{Evaluation, Status};
+pub(crate) use evaluator::{Evaluator, Frame};
+pub use explain::Explanation;
+pub use file::CharacterFile;
+pub(crate) use path::{Depth, Key, Path};
+pub use questions::{Answers, Candidate, Question};
+pub(crate) use settings::Change;
+
+use crate::{
+    diagnostic::{Diagnostic, Span},
+    document::Node,
+    ruleset::{Ruleset, Value},
+};
+
+/// A rule that the GM has set aside for one character.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Waiver {
+    pub culprit: Culprit,
+    pub reason: String,
+}
+
+/// The decisions and rolls that make a character. Nothing that can be derived is stored.
+#[derive(Clone, Debug)]
+pub struct Character<'r> {
+    pub(crate) ruleset: &'r Ruleset,
+    /// For each top-level choice. `None` is not given.
+    pub(crate) decisions: Vec<Value>,
+    pub(crate) waivers: Vec<Waiver>,
+    /// Where decisions were written, in files and arguments. Later ones replace earlier ones.
+    written: Vec<(Path, Node)>,
+    /// Where to point when no one decision is at fault.
+    origin: Option<Span>,
+}
+
+impl<'r> Character<'r> {
+    /// A character with nothing decided.
+    pub fn new(ruleset: &'r Ruleset) -> Self {
+        Self::with_decisions(ruleset, vec![Value::None; ruleset.top_level], vec![])
+    }
+
+    pub(crate) fn with_decisions(ruleset: &'r Ruleset, decisions: Vec<Value>, waivers: Vec<Waiver>) -> Self {
+        Self { ruleset, decisions, waivers, written: vec![], origin: None }
+    }
+
+    /// The rules that it is built by.
+    pub fn ruleset(&self) -> &'r Ruleset {
+        self.ruleset
+    }
+
+    pub(crate) fn evaluator(&self) -> Evaluator<'r> {
+        Evaluator::new(self.ruleset, self.decisions.clone(), self.waivers.iter().map(|waiver| waiver.culprit).collect())
+    }
+
+    /// The decisions as JSON, shaped as in a character file.
+    pub fn choices(&self) -> serde_json::Value {
+        let ruleset = self.ruleset;
+        let given = ruleset.schedule.order.iter().filter(|choice| self.decisions[choice.index()].is_there());
+        serde_json::Value::Object(
+            given
+                .map(|&choice| {
+                    (
+                        ruleset[choice].about.id.clone(),
+                        save::without_gaps(ruleset.json(&self.decisions[choice.index()])),
+                    )
+                })
+                .collect(),
+        )
+    }
+
+    /// Where a decision, or the nearest part of it, was written.
+    fn place(&self, path: &Path) -> Option<&Span> {
+        let overlaps =
+            |written: &Path| written.choice == path.choice && written.keys.iter().zip(&path.keys).all(|(a, b)| a == b);
+        let (written, node) = self.written.iter().rfind(|(written, _)| overlaps(written))?;
+        let node = path.find(self.ruleset, node, written.keys.len());
+        Some(if node.span.text().contains('\n') { &node.key } else { &node.span })
+    }
+
+    /// A failure's diagnostic, pointing first at the character.
+    pub(crate) fn locate(&self, failure: &Failure) -> Diagnostic {
+        let place = failure.places.iter().find_map(|path| self.place(path)).or(self.origin.as_ref());
+        place.map_or_else(|| failure.diagnostic.clone(), |place| failure.diagnostic.clone().first_at(place))
+    }
+}

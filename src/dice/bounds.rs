@@ -1,0 +1,150 @@
+//! What formulas ask of dice: the lowest, highest and mean result, and whether a result can come up.
+
+use super::{Arithmetic, Dice, Modifier, Pool, Term, Unary, Work};
+use crate::{
+    diagnostic::Fault,
+    number::{Number, Rounding},
+};
+
+impl Pool {
+    /// Limits on the total that hold without working out the distribution.
+    fn bounds(&self) -> (Number, Number) {
+        let (mut low, mut high) = (Number::from(self.lowest_face), Number::from(self.highest_face()));
+        let (mut fewest, mut most) = (self.count as usize, Some(self.count as usize));
+        let fresh = (low, high);
+        for &(modifier, amount) in &self.modifiers {
+            match modifier {
+                Modifier::Select(select) => {
+                    let left = |count| select.narrow(0..count, amount).len();
+                    fewest = left(fewest);
+                    most = Some(left(most.unwrap_or(usize::MAX))).filter(|&most| most < u32::MAX as usize);
+                }
+                Modifier::Floor => (low, high) = (low.max(amount.into()), high.max(amount.into())),
+                Modifier::Ceiling => (low, high) = (low.min(amount.into()), high.min(amount.into())),
+                Modifier::Successes(_) => (low, high) = (Number::ZERO, Number::ONE),
+                Modifier::Compound(_) if self.lowest_face < 0 => {
+                    (low, high) = (Number::MINUS_UNLIMITED, Number::UNLIMITED)
+                }
+                Modifier::Compound(_) => high = Number::UNLIMITED,
+                Modifier::Explode(_) => (low, high, most) = (low.min(fresh.0), high.max(fresh.1), None),
+                Modifier::Reroll(_) | Modifier::RerollOnce(_) => (low, high) = (low.min(fresh.0), high.max(fresh.1)),
+            }
+        }
+        let counts = [Number::count(fewest), most.map_or(Number::UNLIMITED, Number::count)];
+        corners(counts, [low, high], |count, face| count.times(face))
+    }
+}
+
+/// The extremes of an operation over the ends of two ranges. Only `unlimited` times zero fails.
+fn corners(
+    a: [Number; 2],
+    b: [Number; 2],
+    apply: impl Fn(Number, Number) -> Result<Number, Fault>,
+) -> (Number, Number) {
+    let results = a.map(|a| b.map(|b| apply(a, b).unwrap_or(Number::ZERO)));
+    results
+        .into_iter()
+        .flatten()
+        .fold((Number::UNLIMITED, Number::MINUS_UNLIMITED), |(low, high), n| (low.min(n), high.max(n)))
+}
+
+impl Dice {
+    /// Limits that no result passes, though they may not be reached.
+    pub(super) fn bounds(&self) -> Result<(Number, Number), Fault> {
+        const ANYTHING: (Number, Number) = (Number::MINUS_UNLIMITED, Number::UNLIMITED);
+        Ok(match self.term() {
+            Term::Constant(number) => (*number, *number),
+            Term::Pool(pool) => pool.bounds(),
+            Term::Rolled { count, pool, .. } => {
+                let fewest = count.bounds()?.0.whole().unwrap_or(0);
+                let (few, many) = (pool.resized(fewest, pool.highest_face())?.bounds(), pool.bounds());
+                (few.0.min(many.0), few.1.max(many.1))
+            }
+            Term::Group(items, selects) => {
+                let (lows, highs): (Vec<_>, Vec<_>) = items.iter().map(Self::bounds).collect::<Result<_, _>>()?;
+                let kept = selects.iter().fold(0..items.len(), |kept, &(select, amount)| select.narrow(kept, amount));
+                let total = |mut ends: Vec<Number>| {
+                    ends.sort();
+                    ends[kept.clone()].iter().try_fold(Number::ZERO, |sum, end| sum.plus(*end))
+                };
+                (total(lows)?, total(highs)?)
+            }
+            Term::Unary(operation, a) => {
+                let (low, high) = a.bounds()?;
+                let (first, second) = (operation.apply(low)?, operation.apply(high)?);
+                let straddles = *operation == Unary::Abs && low < Number::ZERO && high > Number::ZERO;
+                (if straddles { Number::ZERO } else { first.min(second) }, first.max(second))
+            }
+            Term::Binary(operation, a, b) => {
+                let (a, b) = (a.bounds()?, b.bounds()?);
+                match operation {
+                    Arithmetic::Add => (a.0.plus(b.0)?, a.1.plus(b.1)?),
+                    Arithmetic::Subtract => (a.0.minus(b.1)?, a.1.minus(b.0)?),
+                    Arithmetic::Divide if b.0 <= Number::ZERO && b.1 >= Number::ZERO => ANYTHING,
+                    _ => corners(a.into(), b.into(), |a, b| operation.apply(a, b)),
+                }
+            }
+            Term::Compare(..) => (Number::ZERO, Number::ONE),
+        })
+    }
+
+    /// Whether the results are every whole number within the bounds, as for sums of plain dice.
+    fn is_gapless(&self) -> bool {
+        match self.term() {
+            Term::Constant(number) => number.whole().is_some(),
+            Term::Pool(pool) => pool.plain.is_some(),
+            Term::Binary(Arithmetic::Multiply | Arithmetic::Divide, ..) => false,
+            Term::Binary(_, a, b) => a.is_gapless() && b.is_gapless(),
+            _ => false,
+        }
+    }
+
+    /// The lowest and highest totals. An explosion makes the highest `unlimited`.
+    pub(crate) fn extremes(&self, work: &mut Work) -> Result<(Number, Number), Fault> {
+        let (low, high) = self.bounds()?;
+        let bounds = (low.rounded(Rounding::Down), high.rounded(Rounding::Down));
+        if self.is_gapless() {
+            return Ok(bounds);
+        }
+        let odds = self.exact(work)?;
+        let reached = |bound: Number, total: Option<i64>| match total {
+            Some(total) if bound.is_finite() || odds.is_exact() => total.into(),
+            _ => bound,
+        };
+        Ok((reached(bounds.0, odds.totals().next()), reached(bounds.1, odds.totals().next_back())))
+    }
+
+    /// The mean total, to nine decimal places when the exact fraction is too long to hold.
+    pub(crate) fn mean(&self, work: &mut Work) -> Result<Number, Fault> {
+        match self.term() {
+            Term::Constant(number) => Ok(number.rounded(Rounding::Down)),
+            Term::Pool(pool) if pool.modifiers.is_empty() => {
+                Number::fraction((pool.count * (pool.lowest_face + pool.highest_face())).into(), 2)
+            }
+            Term::Binary(sign @ (Arithmetic::Add | Arithmetic::Subtract), a, b) if self.is_gapless() => {
+                sign.apply(a.mean(work)?, b.mean(work)?)
+            }
+            _ => self.exact(work)?.mean().to_number(),
+        }
+    }
+
+    /// Whether a roll could have this total. Where the exact odds are out of reach, the bounds decide.
+    pub(crate) fn can_give(&self, total: Number, work: &mut Work) -> bool {
+        let Some(whole) = total.whole() else { return false };
+        let within = self.bounds().is_ok_and(|(low, high)| low.rounded(Rounding::Down) <= total && total <= high);
+        match self.term() {
+            _ if !within || self.is_gapless() => within,
+            Term::Binary(Arithmetic::Multiply, dice, factor)
+                if dice.is_gapless()
+                    && let Some(Ok(part)) =
+                        factor.as_constant().filter(|n| n.whole().is_some()).map(|n| total.over(n)) =>
+            {
+                dice.can_give(part, work)
+            }
+            _ => self.exact(work).ok().is_none_or(|odds| {
+                let beyond = !odds.is_exact() && (odds.totals().all(|t| t < whole) || odds.totals().all(|t| t > whole));
+                beyond || odds.totals().any(|t| t == whole)
+            }),
+        }
+    }
+}

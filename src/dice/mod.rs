@@ -1,0 +1,308 @@
+//! Dice as values: building, printing, rolling and exact odds.
+
+mod bounds;
+mod distribution;
+mod exact;
+mod pool;
+mod pool_odds;
+mod random;
+mod roll;
+
+pub use distribution::{Distribution, Fraction};
+pub(crate) use exact::Work;
+pub(crate) use pool::{Modifier, Pool, Select, Sides};
+pub use random::Random;
+pub use roll::{Die, Roll, Throw};
+
+use crate::{
+    diagnostic::{Code, Diagnostic, Fault},
+    limits,
+    number::{Number, Rounding},
+};
+use std::{fmt, sync::Arc};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Min,
+    Max,
+}
+
+impl Arithmetic {
+    #[inline]
+    pub fn apply(self, a: Number, b: Number) -> Result<Number, Fault> {
+        match self {
+            Self::Add => a.plus(b),
+            Self::Subtract => a.minus(b),
+            Self::Multiply => a.times(b),
+            Self::Divide => a.over(b),
+            Self::Min => Ok(a.min(b)),
+            Self::Max => Ok(a.max(b)),
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Min => "min",
+            Self::Max => "max",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    More,
+    AtLeast,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds<T: Ord>(self, a: T, b: T) -> bool {
+        match self {
+            Self::Equal => a == b,
+            Self::Unequal => a != b,
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::More => a > b,
+            Self::AtLeast => a >= b,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::Unequal => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::More => ">",
+            Self::AtLeast => ">=",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Negate,
+    Abs,
+    Round(Rounding),
+}
+
+impl Unary {
+    pub fn apply(self, a: Number) -> Result<Number, Fault> {
+        match self {
+            Self::Abs if a >= Number::ZERO => Ok(a),
+            Self::Negate | Self::Abs => a.negated(),
+            Self::Round(rounding) => Ok(a.rounded(rounding)),
+        }
+    }
+}
+
+/// A dice expression, such as `4d6kh3` or `250+2d20`, ready to roll. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dice(Arc<Measured>);
+
+/// Formulas can build dice from dice, so each node knows its size and can refuse to grow.
+#[derive(Debug, PartialEq)]
+struct Measured {
+    term: Term,
+    terms: usize,
+    thrown: i64,
+}
+
+#[derive(Debug, PartialEq)]
+enum Term {
+    Constant(Number),
+    Pool(Pool),
+    /// A pool whose count and sides are rolled first, as in `(1d4)d6`.
+    Rolled {
+        count: Dice,
+        sides: Dice,
+        pool: Pool,
+    },
+    Group(Vec<Dice>, Vec<(Select, i64)>),
+    Unary(Unary, Dice),
+    Binary(Arithmetic, Dice, Dice),
+    Compare(Comparison, Dice, Dice),
+}
+
+impl Dice {
+    fn new(term: Term) -> Result<Self, Fault> {
+        let (parts, own): (Vec<&Self>, i64) = match &term {
+            Term::Constant(_) => (vec![], 0),
+            Term::Pool(pool) => (vec![], pool.count),
+            Term::Rolled { count, sides, pool } => (vec![count, sides], pool.count),
+            Term::Group(items, _) => (items.iter().collect(), 0),
+            Term::Unary(_, a) => (vec![a], 0),
+            Term::Binary(_, a, b) | Term::Compare(_, a, b) => (vec![a, b], 0),
+        };
+        let terms = 1 + parts.iter().map(|part| part.0.terms).sum::<usize>();
+        let thrown = own + parts.iter().map(|part| part.0.thrown).sum::<i64>();
+        if terms > limits::DICE_TERMS {
+            return Err(Diagnostic::limit("terms in one roll", limits::DICE_TERMS));
+        }
+        if thrown > limits::DICE_PER_ROLL {
+            return Err(Diagnostic::limit("dice in one roll", limits::DICE_PER_ROLL));
+        }
+        Ok(Self(Arc::new(Measured { term, terms, thrown })))
+    }
+
+    fn term(&self) -> &Term {
+        &self.0.term
+    }
+
+    /// A measure of the work of one roll.
+    pub(crate) fn size(&self) -> u64 {
+        self.0.terms as u64 + self.0.thrown.unsigned_abs()
+    }
+
+    pub(crate) fn constant(number: Number) -> Self {
+        Self(Arc::new(Measured { term: Term::Constant(number), terms: 1, thrown: 0 }))
+    }
+
+    pub(crate) fn as_constant(&self) -> Option<Number> {
+        if let Term::Constant(number) = self.term() { Some(*number) } else { None }
+    }
+
+    pub(crate) fn pool(
+        count: Self,
+        sides: Sides<Self>,
+        modifiers: Vec<(Modifier, Option<i64>)>,
+        label: Option<String>,
+    ) -> Result<Self, Fault> {
+        let whole = |number: Number, what: &str| {
+            number.whole().ok_or_else(|| {
+                Fault::new(Code::BadDice, format!("the number of {what} must be whole, but it can be {number}"))
+                    .help("round it with `floor(...)`, or cap it with `min(...)`")
+            })
+        };
+        let ends = |dice: &Self, what: &str| -> Result<_, Fault> {
+            let (low, high) = dice.bounds()?;
+            Ok(match dice.as_constant() {
+                Some(number) => (whole(number, what)?, whole(number, what)?),
+                None => (whole(low, what)?, whole(high, what)?),
+            })
+        };
+        let (fewest, most) = ends(&count, "dice")?;
+        let (smallest, largest) = match &sides {
+            Sides::Numbered(sides) => {
+                ends(sides, "sides").map(|(low, high)| (Sides::Numbered(low), Sides::Numbered(high)))?
+            }
+            Sides::Fudge => (Sides::Fudge, Sides::Fudge),
+        };
+        let pool = Pool::new(most, largest, modifiers, label)?;
+        let sides = sides.number().cloned().unwrap_or_else(|| Self::constant(Number::ONE));
+        if count.as_constant().is_some() && sides.as_constant().is_some() {
+            return Self::new(Term::Pool(pool));
+        }
+        pool.resized(fewest, smallest.number().copied().unwrap_or(1))?;
+        Self::new(Term::Rolled { count, sides, pool })
+    }
+
+    pub(crate) fn group(items: Vec<Self>, selects: Vec<(Select, i64)>) -> Result<Self, Fault> {
+        selects.iter().try_for_each(|&(_, amount)| pool::check_kept(amount))?;
+        Self::new(Term::Group(items, selects))
+    }
+
+    pub(crate) fn unary(self, operation: Unary) -> Result<Self, Fault> {
+        Self::new(Term::Unary(operation, self))
+    }
+
+    pub(crate) fn compare(self, comparison: Comparison, other: Self) -> Result<Self, Fault> {
+        Self::new(Term::Compare(comparison, self, other))
+    }
+
+    /// Gathers constants as a player would: `1d6+1` plus 2 is `1d6+3`, and plus -1 is `1d6`.
+    pub(crate) fn binary(self, operation: Arithmetic, other: Self) -> Result<Self, Fault> {
+        use Arithmetic::{Add, Divide, Subtract};
+        match (operation, self.as_constant(), other.as_constant()) {
+            (_, Some(a), Some(b)) => Ok(Self::constant(operation.apply(a, b)?)),
+            (Add, Some(Number::ZERO), _) => Ok(other),
+            (Add | Subtract, _, Some(b)) => {
+                let change = operation.apply(Number::ZERO, b)?;
+                let (dice, offset) = match self.term() {
+                    Term::Binary(sign @ (Add | Subtract), dice, last) if let Some(last) = last.as_constant() => {
+                        (dice.clone(), sign.apply(change, last)?)
+                    }
+                    _ => (self, change),
+                };
+                match offset.cmp(&Number::ZERO) {
+                    std::cmp::Ordering::Equal => Ok(dice),
+                    std::cmp::Ordering::Less => {
+                        Self::new(Term::Binary(Subtract, dice, Self::constant(offset.negated()?)))
+                    }
+                    std::cmp::Ordering::Greater => Self::new(Term::Binary(Add, dice, Self::constant(offset))),
+                }
+            }
+            (Divide, _, Some(Number::ZERO)) => {
+                Err(Fault::new(Code::DivisionByZero, format!("{self} is divided by zero"))
+                    .help("divide by something else"))
+            }
+            _ => Self::new(Term::Binary(operation, self, other)),
+        }
+    }
+
+    /// How tightly the printed form holds together.
+    fn tightness(&self) -> u8 {
+        match self.term() {
+            Term::Compare(..) => 0,
+            Term::Binary(Arithmetic::Add | Arithmetic::Subtract, ..) => 1,
+            Term::Binary(Arithmetic::Multiply | Arithmetic::Divide, ..) => 2,
+            Term::Constant(number) if *number < Number::ZERO || number.whole().is_none() => 2,
+            Term::Unary(Unary::Negate, _) => 2,
+            _ => 3,
+        }
+    }
+
+    fn within(&self, tightness: u8) -> String {
+        if self.tightness() < tightness { format!("({self})") } else { self.to_string() }
+    }
+}
+
+/// The notation, which reads back as the same dice.
+impl fmt::Display for Dice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let amount = |dice: &Self| if dice.as_constant().is_some() { dice.to_string() } else { format!("({dice})") };
+        match self.term() {
+            Term::Constant(number) => write!(f, "{number}"),
+            Term::Pool(pool) => write!(f, "{pool}"),
+            Term::Rolled { count, sides, pool } => {
+                let sides = if pool.sides == Sides::Fudge { "F".into() } else { amount(sides) };
+                write!(f, "{}d{sides}{}", amount(count), pool.suffix())
+            }
+            Term::Group(items, selects) => {
+                write!(f, "{{{}}}", items.iter().map(Self::to_string).collect::<Vec<_>>().join(","))?;
+                selects.iter().try_for_each(|(select, amount)| write!(f, "{}{amount}", select.symbol()))
+            }
+            Term::Unary(Unary::Negate, a) => write!(f, "-{}", a.within(3)),
+            Term::Unary(Unary::Abs, a) => write!(f, "abs({a})"),
+            Term::Unary(Unary::Round(Rounding::Up), a) => write!(f, "ceil({a})"),
+            Term::Unary(Unary::Round(Rounding::Nearest), a) => write!(f, "round({a})"),
+            Term::Unary(Unary::Round(_), a) => write!(f, "floor({a})"),
+            Term::Binary(extreme @ (Arithmetic::Min | Arithmetic::Max), a, b) => {
+                write!(f, "{}({a},{b})", extreme.symbol())
+            }
+            Term::Binary(operation, a, b) => {
+                let own = self.tightness();
+                write!(
+                    f,
+                    "{}{}{}",
+                    a.within(own),
+                    operation.symbol(),
+                    b.within(own + u8::from(*operation != Arithmetic::Add))
+                )
+            }
+            Term::Compare(comparison, a, b) => write!(f, "{} {} {}", a.within(1), comparison.symbol(), b.within(1)),
+        }
+    }
+}

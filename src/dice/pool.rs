@@ -1,0 +1,224 @@
+//! A handful of like dice and the modifiers on them, such as `4d6ro1kh3`.
+
+use super::Comparison;
+use crate::{
+    diagnostic::{Code, Diagnostic, Fault},
+    limits,
+};
+use std::{fmt, ops::Range};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sides<T> {
+    Numbered(T),
+    /// -1, 0 and +1.
+    Fudge,
+}
+
+impl<T> Sides<T> {
+    pub fn number(&self) -> Option<&T> {
+        if let Self::Numbered(sides) = self { Some(sides) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Select {
+    KeepHighest,
+    KeepLowest,
+    DropHighest,
+    DropLowest,
+}
+
+impl Select {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::KeepHighest => "kh",
+            Self::KeepLowest => "kl",
+            Self::DropHighest => "dh",
+            Self::DropLowest => "dl",
+        }
+    }
+
+    /// Narrows a run of ranks, lowest die first, to those still kept.
+    pub(super) fn narrow(self, kept: Range<usize>, amount: i64) -> Range<usize> {
+        let amount = usize::try_from(amount).unwrap_or(0).min(kept.len());
+        match self {
+            Self::KeepHighest => kept.end - amount..kept.end,
+            Self::KeepLowest => kept.start..kept.start + amount,
+            Self::DropHighest => kept.start..kept.end - amount,
+            Self::DropLowest => kept.start + amount..kept.end,
+        }
+    }
+}
+
+/// What a modifier does. It comes with a number: a count of dice, or a face to compare with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Modifier {
+    Select(Select),
+    RerollOnce(Comparison),
+    Reroll(Comparison),
+    Explode(Comparison),
+    Compound(Comparison),
+    Floor,
+    Ceiling,
+    Successes(Comparison),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pool {
+    pub count: i64,
+    pub sides: Sides<i64>,
+    /// As written. A missing number is 1 die, or the highest face.
+    written: Vec<(Modifier, Option<i64>)>,
+    pub(super) modifiers: Vec<(Modifier, i64)>,
+    pub label: Option<String>,
+    pub(super) lowest_face: i64,
+    pub(super) faces: u32,
+    /// The ranks kept, when the modifiers only keep and drop. Such pools take the fast paths.
+    pub(super) plain: Option<Range<usize>>,
+}
+
+fn bad(message: String, help: &str) -> Fault {
+    Fault::new(Code::BadDice, message).help(help)
+}
+
+pub(super) fn check_kept(amount: i64) -> Result<(), Fault> {
+    match amount < 0 {
+        true => Err(bad(format!("{amount} dice cannot be kept or dropped"), "use 0 or more, as in `kh(max(0, n))`")),
+        false => Ok(()),
+    }
+}
+
+impl Pool {
+    pub(super) fn new(
+        count: i64,
+        sides: Sides<i64>,
+        written: Vec<(Modifier, Option<i64>)>,
+        label: Option<String>,
+    ) -> Result<Self, Fault> {
+        let (lowest_face, highest_face) = sides.number().map_or((-1, 1), |&sides| (1, sides));
+        match (count, highest_face) {
+            (..0, _) => {
+                return Err(bad(format!("{count} dice cannot be rolled"), "use 0 or more, as in `(max(0, n))d6`"));
+            }
+            (_, ..1) => {
+                return Err(bad(
+                    format!("a die cannot have {highest_face} sides"),
+                    "a die has 1 side or more; write d100 or d% for percentile dice",
+                ));
+            }
+            _ if count > limits::DICE_PER_ROLL => {
+                return Err(Diagnostic::limit("dice in one roll", limits::DICE_PER_ROLL));
+            }
+            _ if highest_face > limits::SIDES => return Err(Diagnostic::limit("sides on a die", limits::SIDES)),
+            _ if written.len() > limits::NESTING => {
+                return Err(Diagnostic::limit("modifiers on one roll", limits::NESTING));
+            }
+            _ => {}
+        }
+        let number = |&(modifier, amount): &(Modifier, Option<i64>)| {
+            (modifier, amount.unwrap_or(if matches!(modifier, Modifier::Select(_)) { 1 } else { highest_face }))
+        };
+        let modifiers: Vec<_> = written.iter().map(number).collect();
+        let plain = modifiers.iter().try_fold(0..count as usize, |kept, &(modifier, amount)| match modifier {
+            Modifier::Select(select) => Some(select.narrow(kept, amount)),
+            _ => None,
+        });
+        let faces = (highest_face - lowest_face + 1) as u32;
+        let pool = Self { count, sides, written, modifiers, label, lowest_face, faces, plain };
+        pool.check().map(|()| pool)
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        for (at, &(modifier, amount)) in self.modifiers.iter().enumerate() {
+            match modifier {
+                Modifier::Select(_) => check_kept(amount)?,
+                Modifier::Reroll(_) if self.every_face(self.reroll_run(at)) => {
+                    return Err(bad(
+                        format!("`{self}` rerolls every face, so it would never stop"),
+                        "leave at least one face that stands",
+                    ));
+                }
+                Modifier::Explode(_) | Modifier::Compound(_) if self.every_face(&self.modifiers[at..=at]) => {
+                    return Err(bad(
+                        format!("`{self}` explodes on every face, so it would never stop"),
+                        "leave at least one face that does not explode",
+                    ));
+                }
+                Modifier::Floor | Modifier::Ceiling if amount.unsigned_abs() > limits::SIDES.unsigned_abs() => {
+                    return Err(Diagnostic::limit("pips on a face", limits::SIDES));
+                }
+                Modifier::Successes(_) if at + 1 < self.modifiers.len() => {
+                    return Err(bad(
+                        format!("`{self}` has a modifier after `cs`"),
+                        "put `cs` last, since it turns the dice into a count",
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether every face meets one of these modifiers' tests. A face that does not, if there is
+    /// one, is at an end of the die or next to a threshold.
+    fn every_face(&self, tests: &[(Modifier, i64)]) -> bool {
+        let near = tests.iter().flat_map(|&(_, face)| [face.saturating_sub(1), face, face.saturating_add(1)]);
+        let (low, high) = (self.lowest_face, self.highest_face());
+        near.chain([low, high]).all(|face| meets(tests, face.clamp(low, high)))
+    }
+
+    /// The `rr` modifiers that stand together from `at`. They act as one, so `rr1rr2` leaves neither face.
+    pub(super) fn reroll_run(&self, at: usize) -> &[(Modifier, i64)] {
+        let length =
+            self.modifiers[at..].iter().take_while(|(modifier, _)| matches!(modifier, Modifier::Reroll(_))).count();
+        &self.modifiers[at..at + length]
+    }
+
+    pub(super) fn highest_face(&self) -> i64 {
+        self.lowest_face + i64::from(self.faces) - 1
+    }
+
+    /// The same modifiers on other dice.
+    pub(super) fn resized(&self, count: i64, sides: i64) -> Result<Self, Fault> {
+        let sides = if self.sides == Sides::Fudge { Sides::Fudge } else { Sides::Numbered(sides) };
+        Self::new(count, sides, self.written.clone(), self.label.clone())
+    }
+
+    /// The modifiers and label, as notation.
+    pub(super) fn suffix(&self) -> String {
+        let print = |&(modifier, amount): &(Modifier, Option<i64>)| {
+            let (name, test) = match modifier {
+                Modifier::Select(select) => (select.symbol(), Comparison::Equal),
+                Modifier::RerollOnce(test) => ("ro", test),
+                Modifier::Reroll(test) => ("rr", test),
+                Modifier::Explode(test) => ("!", test),
+                Modifier::Compound(test) => ("!!", test),
+                Modifier::Floor => ("min", Comparison::Equal),
+                Modifier::Ceiling => ("max", Comparison::Equal),
+                Modifier::Successes(test) => ("cs", test),
+            };
+            let test = if test == Comparison::Equal { "" } else { test.symbol() };
+            match amount {
+                Some(amount @ ..0) => format!("{name}{test}({amount})"),
+                Some(amount) => format!("{name}{test}{amount}"),
+                None => name.into(),
+            }
+        };
+        self.written.iter().map(print).chain(self.label.iter().map(|label| format!("[{label}]"))).collect()
+    }
+}
+
+/// Whether a face meets the test of any of these modifiers.
+pub(super) fn meets(tests: &[(Modifier, i64)], face: i64) -> bool {
+    use Modifier::{Compound, Explode, Reroll, RerollOnce, Successes};
+    tests.iter().any(|&(modifier, threshold)| {
+        matches!(modifier, RerollOnce(test) | Reroll(test) | Explode(test) | Compound(test) | Successes(test) if test.holds(face, threshold))
+    })
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sides = self.sides.number().map_or("F".into(), i64::to_string);
+        write!(f, "{}d{sides}{}", self.count, self.suffix())
+    }
+}

@@ -1,0 +1,121 @@
+//! Formulas and message templates as written: syntax only, with no meaning given to names.
+
+mod parse;
+mod syntax_help;
+mod template;
+
+pub(crate) use parse::parse;
+pub(crate) use template::{Piece, parse_template};
+
+use crate::{
+    diagnostic::Span,
+    dice::{Arithmetic, Comparison, Modifier, Select, Sides},
+    number::Number,
+};
+
+/// Words that a formula gives a meaning of its own, and so cannot be names.
+pub(crate) const KEYWORDS: &[&str] =
+    &["if", "then", "else", "for", "in", "is", "and", "or", "not", "otherwise", "true", "false", "none", "unlimited"];
+
+#[derive(Debug)]
+pub(crate) struct Expr {
+    pub form: Form,
+    pub span: Span,
+    /// Levels of nesting, itself included. It is capped, so every walk of the tree is safe.
+    depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+    And,
+    Or,
+    In,
+    NotIn,
+    Is,
+    Through,
+    Otherwise,
+}
+
+#[derive(Debug)]
+pub(crate) enum Form {
+    Number(Number),
+    Text(String),
+    Name(String),
+    Field(Box<Expr>, Name),
+    Index(Box<Expr>, Box<Expr>),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    If(Box<[Expr; 3]>),
+    Call(Name, Vec<Expr>),
+    List(Vec<Expr>),
+    Repetition(Box<Repetition>),
+    Pool(Box<Pool>),
+    Group(Vec<Expr>, Vec<(Select, Option<Expr>)>),
+}
+
+impl Form {
+    /// The expressions directly inside.
+    fn parts(&self) -> Vec<&Expr> {
+        match self {
+            Self::Number(_) | Self::Text(_) | Self::Name(_) => vec![],
+            Self::Field(a, _) | Self::Negate(a) | Self::Not(a) => vec![a],
+            Self::Index(a, b) | Self::Binary(_, a, b) => vec![a, b],
+            Self::If(parts) => parts.iter().collect(),
+            Self::Call(_, parts) | Self::List(parts) => parts.iter().collect(),
+            Self::Group(parts, selects) => parts.iter().chain(selects.iter().flat_map(|select| &select.1)).collect(),
+            Self::Repetition(r) => {
+                [&r.body, &r.source].into_iter().chain(&r.filter).chain(r.start.iter().map(|s| &s.1)).collect()
+            }
+            Self::Pool(p) => {
+                p.count.iter().chain(p.sides.number()).chain(p.modifiers.iter().flat_map(|m| &m.1)).collect()
+            }
+        }
+    }
+}
+
+impl Expr {
+    pub fn as_name(&self) -> Option<&str> {
+        if let Form::Name(name) = &self.form { Some(name) } else { None }
+    }
+
+    /// Every name that it mentions.
+    pub fn names(&self) -> Vec<&str> {
+        self.as_name().into_iter().chain(self.form.parts().into_iter().flat_map(Self::names)).collect()
+    }
+}
+
+/// `body for entry at position in source if filter, name = start`
+#[derive(Debug)]
+pub(crate) struct Repetition {
+    pub body: Expr,
+    pub entry: Name,
+    pub position: Option<Name>,
+    pub source: Expr,
+    pub filter: Option<Expr>,
+    pub start: Option<(Name, Expr)>,
+}
+
+/// Dice such as `4d6kh3`.
+#[derive(Debug)]
+pub(crate) struct Pool {
+    pub count: Option<Expr>,
+    pub sides: Sides<Expr>,
+    pub modifiers: Vec<(Modifier, Option<Expr>)>,
+    pub label: Option<String>,
+}
+
+/// Whether a name would be read as dice, as `d6` and `dF` are.
+pub(crate) fn looks_like_dice(name: &str) -> bool {
+    use pest::Parser;
+    let dice = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    dice.starts_with(['d', 'D']) && parse::Grammar::parse(parse::Rule::pool, dice).is_ok()
+}

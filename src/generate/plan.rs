@@ -1,0 +1,118 @@
+//! Which choices a search fills, in what order, and what it checks after each.
+
+use crate::{
+    character::{Character, Culprit, Evaluator},
+    ruleset::{Check, Choice, ChoiceId, ChoiceSet, Formula, Ruleset, Statics, Value},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stage {
+    pub choice: ChoiceId,
+    /// An arrangement waits until the choices that its weights read are made. Then it has two stages:
+    /// `Some(false)` where it is rolled if it is not arranged, and `Some(true)` where it is arranged.
+    pub arranges: Option<bool>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(super) stages: Vec<Stage>,
+    /// For each choice, the checks that read it.
+    pub(super) checks: Vec<Vec<(Check, ChoiceSet)>>,
+    /// The look-ahead rules. They are costly, and a finished character nearly always passes them.
+    pub(super) last_checks: Vec<(Check, ChoiceSet)>,
+    /// The decisions before a search: `Unknown` for those that it will make.
+    pub(super) start: Vec<Value>,
+    /// The stage after which no rule can undo what `--where` reads.
+    pub(super) settled: usize,
+}
+
+impl Ruleset {
+    /// Whether the generator answers a choice that is not given.
+    pub(super) fn is_filled(&self, id: ChoiceId) -> bool {
+        let choice = &self[id];
+        choice.rules.random.enabled.unwrap_or_else(|| {
+            choice.is_required() || (choice.is_many() && choice.rules.default.is_none() && self.is_budgeted(id))
+        })
+    }
+
+    pub(super) fn is_budgeted(&self, choice: ChoiceId) -> bool {
+        self.values.iter().any(|value| value.budget.as_ref().is_some_and(|budget| budget.spenders.contains(choice)))
+    }
+}
+
+fn is_searched(choice: &Choice) -> bool {
+    choice.rules.arrange.is_some() || (choice.is_single() && !choice.kinds().is_empty())
+}
+
+impl Plan {
+    pub fn new(given: &Character<'_>) -> Self {
+        let (ruleset, schedule) = (given.ruleset, &given.ruleset.schedule);
+        let mut stages: Vec<_> = schedule.order.iter().map(|&choice| Stage { choice, arranges: None }).collect();
+        for &choice in schedule.order.iter().filter(|&&choice| ruleset[choice].rules.arrange.is_some()) {
+            let own = stages.iter().position(|stage| stage.choice == choice).unwrap_or(0);
+            let can_wait = |stage: &&Stage| {
+                ruleset[stage.choice].is_single() && ruleset[stage.choice].rules.numbering().next().is_none()
+                    || !ruleset[stage.choice].reads.contains(choice)
+            };
+            let waits = stages[own + 1..]
+                .iter()
+                .take_while(can_wait)
+                .enumerate()
+                .filter(|(_, stage)| schedule.preferences[choice.index()].contains(stage.choice));
+            if let Some((after, _)) = waits.last() {
+                stages[own].arranges = Some(false);
+                stages.insert(own + after + 2, Stage { choice, arranges: Some(true) });
+            }
+        }
+        let avoided = schedule.checks.iter().filter(|(check, _)| {
+            ruleset.is_binding(*check) || matches!(check, Check::Rule(rule) if ruleset[*rule].reroll)
+        });
+        let (last_checks, others): (Vec<_>, Vec<_>) =
+            avoided.copied().partition(|(check, _)| ruleset.looks_ahead(*check));
+        let checks = ruleset
+            .choice_ids()
+            .map(|choice| others.iter().filter(|(_, reads)| reads.contains(choice)).copied().collect())
+            .collect();
+        let start = ruleset.choice_ids().zip(&given.decisions).map(|(id, decision)| {
+            let choice = &ruleset[id];
+            match (decision, choice.rules.default.as_ref().and_then(Formula::as_constant)) {
+                (Value::None, _) if ruleset.is_filled(id) => Value::Unknown,
+                // A plain default is written down, so that a later change of default leaves the character alone.
+                (Value::None, Some(default)) if choice.is_single() && choice.rules.when.is_none() => default.clone(),
+                _ => decision.clone(),
+            }
+        });
+        Self { stages, checks, last_checks, start: start.collect(), settled: 0 }
+    }
+
+    /// A plan that only checks arrangements against the rules that make a character illegal.
+    pub fn for_arranging(given: &Character<'_>) -> Self {
+        let mut plan = Self::new(given);
+        plan.checks.iter_mut().for_each(|checks| checks.retain(|(check, _)| given.ruleset.is_binding(*check)));
+        plan
+    }
+
+    pub(super) fn evaluator<'r>(&self, given: &Character<'r>) -> Evaluator<'r> {
+        Evaluator::new(given.ruleset, self.start.clone(), given.waivers.iter().map(|waiver| waiver.culprit).collect())
+    }
+
+    pub(super) fn tolerate(&mut self, culprit: Culprit) {
+        let Culprit::Rule(rule) = culprit else { return };
+        self.checks
+            .iter_mut()
+            .chain([&mut self.last_checks])
+            .for_each(|checks| checks.retain(|(check, _)| *check != Check::Rule(rule)));
+    }
+
+    pub(super) fn settle_for(&mut self, ruleset: &Ruleset, filter: &Formula) {
+        let read: ChoiceSet =
+            Statics::new(ruleset).choices_behind([filter]).into_iter().map(|(choice, _)| choice).collect();
+        let is_tied = |stage: &Stage| {
+            is_searched(&ruleset[stage.choice])
+                && self.checks[stage.choice.index()]
+                    .iter()
+                    .any(|(check, reads)| matches!(check, Check::Rule(_)) && reads.meets(&read))
+        };
+        self.settled = self.stages.iter().rposition(is_tied).unwrap_or(0);
+    }
+}

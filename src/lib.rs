@@ -1,0 +1,55 @@
+//! Builds and checks tabletop role-playing characters from rules written as data.
+//!
+//! Load a [`Ruleset`], make a [`Character`] under it, and evaluate that or have a [`Generator`] finish it.
+//!
+//! ```
+//! use rulesmith::{Character, Dice, Generator, Ruleset, Status};
+//!
+//! let ruleset = Ruleset::load("old-school")?;
+//! let mut character = Character::new(&ruleset);
+//! character.set("race", "dwarf")?;
+//! character.set("scores.con", "15")?;
+//!
+//! let so_far = character.evaluate();
+//! assert_eq!(so_far.status(), Status::Incomplete);
+//! assert_eq!(so_far.value("score.con")?, 16);
+//!
+//! let finished = Generator::new(character)?.generate(7, 0)?;
+//! assert_eq!(finished.status(), Status::Legal);
+//! println!("{}", finished.sheet().to_text(false));
+//!
+//! let odds = Dice::parse("3d6")?.distribution()?;
+//! assert_eq!(odds.at_least(18).to_string(), "1/216");
+//! # Ok::<(), rulesmith::Error>(())
+//! ```
+//!
+//! To build another front end, ask [`Character::questions`] what is open, which answers are allowed,
+//! and why the others are not. [`CharacterFile`] reads a saved character and updates its text.
+
+mod character;
+#[doc(hidden)]
+pub mod cli;
+mod diagnostic;
+mod dice;
+mod document;
+mod expr;
+mod generate;
+mod limits;
+mod lsp;
+mod number;
+mod odds;
+mod ruleset;
+mod sheet;
+
+pub use character::{Answers, Candidate, Character, CharacterFile, Evaluation, Explanation, Question, Status};
+pub use diagnostic::{Diagnostic, Error, Label, Severity};
+pub use dice::{Dice, Die, Distribution, Fraction, Random, Roll, Throw};
+pub use generate::Generator;
+pub use ruleset::Ruleset;
+pub use sheet::Sheet;
+
+/// Runs recursive work, growing the stack first if it is nearly used up.
+#[inline]
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 20, 8 << 20, work)
+}

@@ -1,0 +1,5 @@
+//! The `rulesmith` program.
+
+fn main() -> std::process::ExitCode {
+    rulesmith::cli::main()
+}

@@ -1,0 +1,228 @@
+//! The keys of every section. Loading checks against these, and editors complete from them.
+
+use crate::document::Keys;
+
+const NAME: (&str, &str) = ("name", "The name to show.");
+const DESCRIPTION: (&str, &str) = ("description", "A sentence or two for players.");
+const EACH: (&str, &str) = ("each", "A kind, or a formula that gives a list: one member for each.");
+const AS: (&str, &str) = ("as", "What formulas call the member.");
+const WHEN: (&str, &str) = ("when", "A test; this applies only while it holds.");
+const REQUIRES: (&str, &str) = ("requires", "A test, or a list of tests, that a character must meet to take it.");
+const EFFECTS: (&str, &str) = ("effect", "Named changes to values: `effect.NAME = { to = ..., add = ... }`.");
+const GRANTS: (&str, &str) = ("grants", "Options that come with it, free.");
+const CHOOSE: (&str, &str) = ("choose", "Further choices that taking it opens: `choose.NAME = { pick = ... }`.");
+const REPEAT: (&str, &str) = ("repeat", "How often it can be taken: `true`, a number, or \"distinct\".");
+const FORMAT: (&str, &str) = ("format", "The version of the file format: 1.");
+const WAIVE: (&str, &str) = ("waive", "Rules that the GM sets aside, each with a reason.");
+
+pub(crate) const SECTIONS: Keys = &[
+    ("ruleset", "The id, the name, what it extends and the order of steps."),
+    ("kind", "A kind of option, and its fields."),
+    ("table", "A look-up by number."),
+    ("choice", "What a player, the GM or the dice decide."),
+    ("value", "A number, or anything else, that follows from the choices."),
+    ("rule", "A condition that a character must meet."),
+    ("budget", "A total, and what spends it."),
+    ("effect", "A change to a value that applies to every character."),
+    ("stacking", "The types of bonus, and whether \"all\" or only the \"best\" of each count."),
+    ("step", "A step of character creation."),
+    ("sheet", "The layout of the character sheet."),
+    ("convert", "How a character from another ruleset carries over."),
+    ("test", "A character, and what should be true of it."),
+    ("remove", "What an overlay takes away."),
+    ("rename", "What an overlay gives a new id."),
+];
+
+pub(crate) const RULESET: Keys = &[
+    FORMAT,
+    ("id", "A short name for files and commands."),
+    NAME,
+    DESCRIPTION,
+    ("extends", "The ruleset or overlays that this one changes."),
+    ("steps", "The steps and choices of character creation, in order."),
+];
+
+pub(crate) const KIND: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("fields", "The figures that each option has."),
+    ("order", "The ids of its options in the order to show them. The rest follow by id."),
+    REQUIRES,
+    EFFECTS,
+    GRANTS,
+    CHOOSE,
+    REPEAT,
+];
+
+pub(crate) const FIELD: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("type", "number, yes/no, text, dice, range, a kind, \"list of ...\", \"table\" or \"table of ...\"."),
+    ("per", "A kind: the field has an entry for each of its options."),
+    ("default", "What an option that leaves it out has."),
+    ("optional", "`true` if it may be left out, and is then `none`."),
+    ("columns", "The names of a table's columns."),
+];
+
+pub(crate) const COLUMN: Keys = &[("name", "The column's id."), ("type", "The type of its cells.")];
+
+pub(crate) const OPTION: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("aliases", "Other names that it answers to."),
+    ("placeholder", "`true` if its figures are invented, to be replaced by the game's own."),
+    REQUIRES,
+    EFFECTS,
+    GRANTS,
+    CHOOSE,
+    REPEAT,
+];
+
+pub(crate) const REQUIREMENT: Keys = &[("require", "The test."), ("message", "What to say when it fails.")];
+
+pub(crate) const TABLE: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("rows", "The rows, by number or range: `4-5 = -2`."),
+    ("type", "The type of the cells. The default is number."),
+    ("columns", "The names of the columns, if there are several."),
+];
+
+pub(crate) const CHOICE: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("pick", "The kind, or kinds, to take an option from."),
+    ("roll", "The dice that decide it."),
+    ("type", "number, text or yes/no; or a kind, to name an option without taking it."),
+    ("arrange", "A list of numbers that the answers must be a rearrangement of."),
+    ("range", "The numbers allowed, such as \"3..18\"."),
+    ("free", "`true` if a rolled choice may also be chosen freely."),
+    ("fractions", "`true` if the number need not be whole."),
+    ("where", "A test that the option must pass."),
+    ("message", "What to say when `where` fails."),
+    ("count", "Makes it a list of this many entries."),
+    ("many", "`true` makes it a list of any length."),
+    EACH,
+    AS,
+    WHEN,
+    ("default", "The answer when none is given."),
+    ("optional", "`true` if it may be left out, and is then `none`."),
+    ("random", "How `roll` fills it: `true`, `false`, or `weight`, `from`, `picks` and `keep`."),
+];
+
+pub(crate) const RANDOM: Keys = &[
+    ("weight", "How likely each option is; or, for an arrangement, which members get the highest numbers."),
+    ("from", "Dice to roll, a list to draw from, or the answer itself."),
+    ("picks", "A shopping list for a list of options, followed in order."),
+    ("keep", "A test that each pick must leave true."),
+];
+
+pub(crate) const ROUND: Keys = &[
+    ("pick", "The kind to take from. The default is any that the choice allows."),
+    WHEN,
+    ("where", "A test that the option must pass."),
+    ("weight", "How likely each option is."),
+    ("count", "How many to take, at most: a number, dice or \"unlimited\". The default is 1."),
+];
+
+pub(crate) const VALUE: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("formula", "How it is worked out."),
+    ("text", "Text with formulas in curly brackets, in place of `formula`."),
+    EACH,
+    AS,
+    WHEN,
+    ("type", "Its type, where the formula alone does not tell."),
+    ("round", "\"down\" (the default), \"up\", \"nearest\" or \"none\"."),
+    ("signed", "`true` to show it with a plus sign."),
+    ("unit", "What to show after it, such as \"ft\"."),
+];
+
+pub(crate) const RULE: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("require", "The test that a character must pass."),
+    ("message", "What to say when it fails, with formulas in curly brackets."),
+    ("help", "How to mend it."),
+    ("severity", "\"error\" (the default) or \"warning\"."),
+    ("reroll", "`true` if `roll` should avoid it even as a warning."),
+    EACH,
+    AS,
+    WHEN,
+    ("try", "Choices to vary, in place of `require`."),
+    ("passes", "The rules that some setting of the `try` choices must pass."),
+];
+
+pub(crate) const BUDGET: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("total", "What there is to spend."),
+    ("spent", "What has been spent."),
+    WHEN,
+    ("unspent", "\"keep\" (the default), or \"warn\" if what is left is lost."),
+    ("unit", "What it is counted in, such as \"gp\"."),
+    ("message", "What to say when it is overspent."),
+];
+
+pub(crate) const EFFECT: Keys = &[
+    NAME,
+    DESCRIPTION,
+    ("to", "The value, or the member of a family, that it changes."),
+    ("set", "Replaces the value."),
+    ("include", "Adds to a list."),
+    ("add", "Adds a number or dice."),
+    ("multiply", "Multiplies."),
+    ("at_least", "Raises the value to this."),
+    ("at_most", "Caps the value at this."),
+    WHEN,
+    ("type", "The type of bonus, from `[stacking]`."),
+    ("situation", "When it counts, such as \"against poison\". It is shown beside the number, not in it."),
+];
+
+pub(crate) const STEP: Keys =
+    &[NAME, DESCRIPTION, ("choices", "The choices made in it."), ("show", "What to show when it is done.")];
+
+pub(crate) const SHEET: Keys = &[
+    ("title", "The heading, with formulas in curly brackets."),
+    ("subtitle", "The line under the heading."),
+    ("sections", "The sections in order. The rest follow by id."),
+];
+
+pub(crate) const SHEET_SECTION: Keys = &[
+    NAME,
+    ("style", "\"facts\", \"boxes\", \"table\", \"list\" or \"notes\"."),
+    ("width", "\"full\" (the default) or \"half\", on paper."),
+    ("show", "What to show: formulas, or `{ label = ..., value = ... }`."),
+    EACH,
+    AS,
+    ("where", "A test that a member must pass to be shown."),
+    WHEN,
+];
+
+pub(crate) const ITEM: Keys = &[
+    ("label", "The label, or the column's heading."),
+    ("value", "A formula."),
+    ("text", "Text with formulas in curly brackets."),
+    ("blank", "`true` for a space to write in."),
+    WHEN,
+];
+
+pub(crate) const TEST: Keys = &[
+    DESCRIPTION,
+    ("choices", "The character's choices, as in a character file."),
+    WAIVE,
+    ("status", "\"legal\", \"incomplete\" or \"illegal\"."),
+    ("values", "Values, and what each should be."),
+    ("fails", "Exactly the rules that should fail, warnings included."),
+    ("holds", "Tests that should be true."),
+];
+
+pub(crate) const CHARACTER: Keys = &[
+    FORMAT,
+    ("ruleset", "The id of a shipped ruleset, or a path from this file."),
+    ("with", "Overlays to apply, in order."),
+    ("choices", "What was decided and rolled."),
+    WAIVE,
+    ("notes", "Anything you like. Rulesmith keeps it and does not read it."),
+];

@@ -1,0 +1,255 @@
+//! Rulesets: finding their files, merging overlays, checking, and the checked result.
+
+pub(crate) mod answers;
+pub(crate) mod check;
+mod choice_set;
+mod dependencies;
+pub(crate) mod files;
+mod formula;
+mod graph;
+pub(crate) mod keys;
+mod load;
+mod log;
+mod model;
+pub(crate) mod operations;
+mod schedule;
+mod types;
+mod value;
+
+pub(crate) use choice_set::ChoiceSet;
+pub(crate) use dependencies::Statics;
+pub(crate) use formula::{Access, Bound, Formula, Gives, Op, Pool, Repeat};
+pub(crate) use log::{CURSOR, Log, Mention};
+pub(crate) use model::*;
+pub(crate) use operations::Function;
+pub(crate) use types::Type;
+pub(crate) use value::{Pick, Table, Value};
+
+use crate::diagnostic::{Diagnostic, Error, words};
+use files::{Files, Location, Request};
+use rustc_hash::FxHashMap;
+
+macro_rules! ids {
+    ($($id:ident: $part:ty = $list:ident $(, $all:ident)?;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) struct $id(pub u32);
+
+        impl $id {
+            pub fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl std::ops::Index<$id> for Ruleset {
+            type Output = $part;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$part {
+                &self.$list[id.index()]
+            }
+        }
+
+        $(impl Ruleset {
+            pub(crate) fn $all(&self) -> impl DoubleEndedIterator<Item = $id> + Clone + use<> {
+                (0..self.$list.len()).map($id::new)
+            }
+        })?
+    )*};
+}
+
+ids! {
+    KindId: Kind = kinds, kind_ids;
+    OptionId: Opt = options, option_ids;
+    ChoiceId: Choice = choices, choice_and_parameter_ids;
+    ValueId: Derived = values, value_ids;
+    RuleId: Rule = rules, rule_ids;
+    EffectId: Effect = effects;
+}
+
+/// What a name in a formula can stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Global {
+    Choice(ChoiceId),
+    Value(ValueId),
+    Table(usize),
+}
+
+/// A game's rules with any overlays applied, checked and ready to evaluate.
+#[derive(Debug, Default)]
+pub struct Ruleset {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    /// Its id, then those of what it extends.
+    pub(crate) lineage: Vec<String>,
+    /// Where it and its overlays were loaded from.
+    pub(crate) locations: Vec<Location>,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) options: Vec<Opt>,
+    /// The top-level choices, then those that options open.
+    pub(crate) choices: Vec<Choice>,
+    pub(crate) top_level: usize,
+    pub(crate) values: Vec<Derived>,
+    pub(crate) tables: Vec<(About, Type, Value)>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) layout: Layout,
+    pub(crate) tests: Vec<Deferred>,
+    pub(crate) conversions: Vec<Deferred>,
+    /// Choices, values, budgets and tables, by id and by former id.
+    pub(crate) names: FxHashMap<String, Global>,
+    pub(crate) rule_names: FxHashMap<String, RuleId>,
+    pub(crate) kind_ids: FxHashMap<String, KindId>,
+    /// Options that an overlay removed, by `kind.id`.
+    pub(crate) removed: FxHashMap<String, crate::diagnostic::Span>,
+    pub(crate) schedule: schedule::Schedule,
+    pub(crate) warnings: Vec<Diagnostic>,
+    /// Definitions that nothing uses. Only `check` mentions them.
+    pub(crate) unused: Vec<Diagnostic>,
+}
+
+impl Ruleset {
+    /// Loads a shipped ruleset by its id, or a folder or file by its path.
+    ///
+    /// # Errors
+    /// With every independent mistake in the files.
+    pub fn load(name: &str) -> Result<Self, Error> {
+        Self::load_with(name, &[] as &[&str])
+    }
+
+    /// Loads a ruleset and applies overlays in order. Each is a shipped id or a path.
+    ///
+    /// # Errors
+    /// With every independent mistake in the files.
+    pub fn load_with(name: &str, overlays: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let requests = [name].into_iter().chain(overlays.iter().map(AsRef::as_ref)).map(Request::typed);
+        Self::load_requests(&requests.collect::<Vec<_>>(), &mut Files::default())
+    }
+
+    /// The first request is the ruleset, and the rest are overlays.
+    pub(crate) fn load_requests(requests: &[Request], files: &mut Files) -> Result<Self, Error> {
+        let mut log = Log::default();
+        let ruleset = Self::analyse(requests, files, &mut log);
+        let diagnostics = log.finish();
+        match diagnostics.iter().any(Diagnostic::is_error) {
+            true => Err(Error(diagnostics)),
+            false => Ok(Self { warnings: diagnostics, ..ruleset }),
+        }
+    }
+
+    /// Loads as much as can be loaded. If the log gains an error, the result must not be evaluated.
+    pub(crate) fn analyse(requests: &[Request], files: &mut Files, log: &mut Log) -> Self {
+        files::gather(requests, files, log).map_or_else(Self::default, |merged| load::load(merged, log))
+    }
+
+    /// The ids of the shipped rulesets and overlays.
+    pub fn shipped() -> Vec<&'static str> {
+        files::shipped_ids()
+    }
+
+    /// The id, such as `old-school`.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The name to show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What loading found that did not stop it, such as two overlays that clash.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    pub(crate) fn choice_ids(&self) -> impl DoubleEndedIterator<Item = ChoiceId> + Clone + use<> {
+        (0..self.top_level).map(ChoiceId::new)
+    }
+
+    pub(crate) fn about(&self, global: Global) -> &About {
+        match global {
+            Global::Choice(choice) => &self[choice].about,
+            Global::Value(value) => &self[value].about,
+            Global::Table(table) => &self.tables[table].0,
+        }
+    }
+
+    /// A choice, value, budget or table, named as a person might type it.
+    pub(crate) fn global(&self, name: &str) -> Option<Global> {
+        self.names.get(name).or_else(|| self.names.get(&words::loose(name))).copied()
+    }
+
+    /// What an option's kind does, then what the option itself does.
+    pub(crate) fn behaviours(&self, option: OptionId) -> [&Behaviour; 2] {
+        [&self[self[option].kind].behaviour, &self[option].behaviour]
+    }
+
+    /// The choices that taking an option opens.
+    pub(crate) fn parameters(&self, option: OptionId) -> impl Iterator<Item = ChoiceId> + Clone {
+        self.behaviours(option).into_iter().flat_map(|behaviour| behaviour.parameters.iter().copied())
+    }
+
+    pub(crate) fn requirements(&self, option: OptionId) -> impl Iterator<Item = &Requirement> {
+        self.behaviours(option).into_iter().flat_map(|behaviour| &behaviour.requires)
+    }
+
+    pub(crate) fn repetition(&self, option: OptionId) -> Repetition {
+        let [shared, own] = self.behaviours(option);
+        own.repeat.or(shared.repeat).unwrap_or(Repetition::UpTo(1))
+    }
+
+    #[inline]
+    pub(crate) fn field(&self, option: OptionId, field: usize) -> &Formula {
+        let option = &self[option];
+        option.fields.get(field).and_then(Option::as_ref).unwrap_or_else(|| &self[option.kind].fields[field].default)
+    }
+
+    pub(crate) fn options_of<'a>(&'a self, kinds: &'a [KindId]) -> impl Iterator<Item = OptionId> + Clone + 'a {
+        kinds.iter().flat_map(|&kind| self[kind].options())
+    }
+
+    /// The options that have a name as their id, display name or alias.
+    pub(crate) fn options_answering(&self, kinds: &[KindId], name: &str) -> Vec<OptionId> {
+        let name = words::loose(name);
+        let in_kind = |&kind: &KindId| {
+            let unqualified = name.strip_prefix(&self[kind].about.id).and_then(|rest| rest.strip_prefix('.'));
+            self[kind].lookup.get(unqualified.unwrap_or(&name))
+        };
+        kinds.iter().filter_map(in_kind).flatten().copied().collect()
+    }
+
+    /// The options that a name could mean. An id wins over display names.
+    pub(crate) fn options_named(&self, kinds: &[KindId], name: &str) -> Vec<OptionId> {
+        let mut found = self.options_answering(kinds, name);
+        let name = if found.len() > 1 { words::loose(name) } else { String::new() };
+        if found.len() > 1 && found.iter().any(|&option| self[option].about.id == name) {
+            found.retain(|&option| self[option].about.id == name);
+        }
+        found
+    }
+
+    /// An option's id, with its kind only if a choice has another option of that name.
+    pub(crate) fn shortest_name(&self, choice: ChoiceId, option: OptionId) -> String {
+        let id = &self[option].about.id;
+        if self.options_named(self[choice].kinds(), id).len() == 1 { id.clone() } else { self.qualified(option) }
+    }
+
+    /// The decision for a choice with `each` or `count`, from its answers in order.
+    pub(crate) fn by_member(&self, choice: ChoiceId, answers: Vec<Value>) -> Value {
+        match self[choice].each_kind {
+            Some(kind) => Value::map(self[kind].options().map(Value::from).zip(answers).collect(), None),
+            None => Value::List(answers.into()),
+        }
+    }
+
+    /// `kind.id`
+    pub(crate) fn qualified(&self, option: OptionId) -> String {
+        format!("{}.{}", self[self[option].kind].about.id, self[option].about.id)
+    }
+}

@@ -1,0 +1,222 @@
+//! What operators and functions do to values. Loading uses these to fold constants, and the
+//! evaluator for the rest. An operand that is unknown, or of no use, gives an unknown result.
+
+use super::Value;
+use crate::{
+    diagnostic::{Code, Diagnostic, Fault},
+    dice::{Arithmetic, Comparison, Dice, Modifier, Select, Sides, Unary, Work},
+    limits,
+    number::{Interval, Number, Rounding},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Function {
+    Not,
+    CompareDice(Comparison),
+    Unary(Unary),
+    /// Combines the entries of a list: `sum`, `min`, `max`.
+    Reduce(Arithmetic),
+    Count,
+    CountYes,
+    /// `any` with `true`, `all` with `false`.
+    Decided(bool),
+    Highest,
+    Lowest,
+    Mean,
+    Remainder,
+    Sorted,
+    Distinct,
+    First,
+    List,
+    Signed,
+    In,
+    Through,
+}
+
+type Outcome = Result<Value, Fault>;
+
+pub(crate) fn arithmetic(operation: Arithmetic, a: &Value, b: &Value) -> Outcome {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => operation.apply(*a, *b).map(Value::Number),
+        (Value::List(a), Value::List(b)) => list(a.iter().chain(b.iter()).cloned().collect()),
+        _ => a.dice().zip(b.dice()).map_or(Ok(Value::Unknown), |(a, b)| a.binary(operation, b).map(Value::from)),
+    }
+}
+
+pub(crate) fn compare(test: Comparison, a: &Value, b: &Value) -> Outcome {
+    Ok(match (a, b, test) {
+        (Value::Number(a), Value::Number(b), _) => Value::Bool(test.holds(a, b)),
+        (.., Comparison::Equal) => a.equals(b).into(),
+        (.., Comparison::Unequal) => a.equals(b).map(|equal| !equal).into(),
+        _ => Value::Unknown,
+    })
+}
+
+/// Dice that give 1 when the comparison holds and 0 when it does not.
+pub(crate) fn compare_dice(test: Comparison, a: &Value, b: &Value) -> Outcome {
+    match (a.number().zip(b.number()), a.dice().zip(b.dice())) {
+        (Some((a, b)), _) => Ok(i64::from(test.holds(a, b)).into()),
+        (_, Some((a, b))) => a.compare(test, b).map(Value::from),
+        _ => Ok(Value::Unknown),
+    }
+}
+
+pub(crate) fn list(items: Vec<Value>) -> Outcome {
+    match items.len() > limits::FAMILY {
+        true => Err(Diagnostic::limit("entries in a list", limits::FAMILY)),
+        false => Ok(Value::List(items.into())),
+    }
+}
+
+/// The entries of a list, a map or a range, as a list.
+pub(crate) fn entries(source: &Value) -> Outcome {
+    match source {
+        Value::List(_) => Ok(source.clone()),
+        Value::Map(map) => Ok(map.entries.iter().map(|(_, value)| value.clone()).collect()),
+        Value::Range(range) if range.size() > limits::FAMILY => {
+            Err(Diagnostic::limit("entries in a list", limits::FAMILY))
+        }
+        Value::Range(range) => Ok((range.low..=range.high).map(Value::from).collect()),
+        _ => Ok(Value::Unknown),
+    }
+}
+
+/// Three-valued `any` (with `true`) and `all` (with `false`).
+pub(crate) fn decided(deciding: bool, truths: impl IntoIterator<Item = Option<bool>>) -> Value {
+    let mut result = Some(!deciding);
+    for truth in truths {
+        match truth {
+            Some(truth) if truth == deciding => return Value::Bool(deciding),
+            Some(_) => {}
+            None => result = None,
+        }
+    }
+    result.into()
+}
+
+pub(crate) fn contains(collection: &Value, item: &Value) -> Value {
+    match (collection, item) {
+        (Value::Range(range), Value::Number(number)) => Value::Bool(range.contains(*number)),
+        (Value::Table(table), Value::Number(number)) => Value::Bool(table.get(*number).is_some()),
+        (Value::List(items), _) => decided(true, items.iter().map(|entry| entry.equals(item))),
+        (Value::Map(map), Value::Option(_)) => {
+            map.get(item).map_or(Some(true), |entry| entry.equals(&Value::None)).map(|none| !none).into()
+        }
+        (Value::None, _) | (_, Value::None) => Value::Bool(false),
+        _ => Value::Unknown,
+    }
+}
+
+pub(crate) fn call(function: Function, arguments: &[Value], work: &mut Work) -> Outcome {
+    let (first, second) = (arguments.first().unwrap_or(&Value::Unknown), arguments.get(1).unwrap_or(&Value::Unknown));
+    Ok(match (function, first) {
+        (Function::In, _) => contains(second, first),
+        (Function::Not, _) => first.truth().map(|truth| !truth).into(),
+        (Function::CompareDice(test), _) => compare_dice(test, first, second)?,
+        (Function::Unary(operation), Value::Number(number)) => operation.apply(*number)?.into(),
+        (Function::Unary(operation), Value::Dice(dice)) => dice.clone().unary(operation)?.into(),
+        (Function::Signed, Value::Number(number)) => number.signed().as_str().into(),
+        (Function::Signed, Value::Dice(dice)) => {
+            format!("+{dice}").replacen("+-", "-", usize::from(dice.to_string().starts_with('-'))).as_str().into()
+        }
+        (Function::Highest | Function::Lowest | Function::Mean, Value::Number(_)) => first.clone(),
+        (Function::Highest, Value::Dice(dice)) => dice.extremes(work)?.1.into(),
+        (Function::Lowest, Value::Dice(dice)) => dice.extremes(work)?.0.into(),
+        (Function::Mean, Value::Dice(dice)) => dice.mean(work)?.into(),
+        (Function::Highest, Value::Range(range)) => range.highest().into(),
+        (Function::Lowest, Value::Range(range)) => range.lowest().into(),
+        (Function::Highest, Value::Table(table)) => table.covers().highest().into(),
+        (Function::Lowest, Value::Table(table)) => table.covers().lowest().into(),
+        (Function::Remainder, Value::Number(a)) if let Value::Number(b) = second => {
+            a.minus(a.over(*b)?.rounded(Rounding::Down).times(*b)?)?.into()
+        }
+        (Function::Through, Value::Number(low)) if let Value::Number(high) = second => {
+            let open = |end: Number| if end < Number::ZERO { i64::MIN } else { i64::MAX };
+            let whole = |end: Number, rounding| end.rounded(rounding).whole().unwrap_or(open(end));
+            Value::Range(Interval { low: whole(*low, Rounding::Up), high: whole(*high, Rounding::Down) })
+        }
+        (_, Value::List(_) | Value::Map(_) | Value::Range(_)) => of_list(function, &entries(first)?)?,
+        _ => Value::Unknown,
+    })
+}
+
+fn of_list(function: Function, list: &Value) -> Outcome {
+    let items = list.items();
+    let empty = |name: &str| {
+        Fault::new(Code::FailedLookup, format!("an empty list has no {name}"))
+            .help("put a fallback in the list, as in `max([0] + list)`")
+    };
+    let reduce = |operation: Arithmetic| match (items.split_first(), operation) {
+        (Some((first, rest)), _) => {
+            rest.iter().try_fold(first.clone(), |so_far, item| arithmetic(operation, &so_far, item))
+        }
+        (None, Arithmetic::Add) => Ok(0.into()),
+        (None, _) => Err(empty(operation.symbol())),
+    };
+    Ok(match function {
+        Function::List => list.clone(),
+        Function::First => items.first().cloned().unwrap_or(Value::None),
+        Function::Decided(deciding) => decided(deciding, items.iter().map(Value::truth)),
+        _ if items.iter().any(Value::is_unknown) => Value::Unknown,
+        Function::Reduce(operation) => reduce(operation)?,
+        Function::Highest => reduce(Arithmetic::Max)?,
+        Function::Lowest => reduce(Arithmetic::Min)?,
+        Function::Mean if items.is_empty() => return Err(empty("mean")),
+        Function::Mean => {
+            arithmetic(Arithmetic::Divide, &reduce(Arithmetic::Add)?, &Number::count(items.len()).into())?
+        }
+        Function::Count => Number::count(items.len()).into(),
+        Function::CountYes => Number::count(items.iter().filter(|item| item.truth() == Some(true)).count()).into(),
+        Function::Sorted | Function::Distinct => {
+            let key = |item: &'_ Value| {
+                (item.number(), item.option(), if let Value::Text(text) = item { Some(text.clone()) } else { None })
+            };
+            let mut items = items.to_vec();
+            items.sort_by_cached_key(key);
+            if function == Function::Distinct {
+                items.dedup_by_key(|item| key(item));
+            }
+            Value::List(items.into())
+        }
+        _ => Value::Unknown,
+    })
+}
+
+/// A modifier's number, which is `None` while it is unknown.
+fn amount(value: &Value) -> Result<Option<i64>, Fault> {
+    let fractional = |number| {
+        Fault::new(Code::BadDice, format!("a dice modifier needs a whole number, not {number}"))
+            .help("round it with `floor(...)`")
+    };
+    value.number().map(|number| number.whole().ok_or_else(|| fractional(number))).transpose()
+}
+
+pub(crate) fn pool(
+    count: &Value,
+    sides: &Sides<Value>,
+    modifiers: &[(Modifier, Option<Value>)],
+    label: Option<&String>,
+) -> Outcome {
+    let sides = match sides {
+        Sides::Numbered(sides) => sides.dice().map(Sides::Numbered),
+        Sides::Fudge => Some(Sides::Fudge),
+    };
+    let mut amounts = Vec::new();
+    for (modifier, value) in modifiers {
+        match value.as_ref().map(amount).transpose()? {
+            Some(None) => return Ok(Value::Unknown),
+            known => amounts.push((*modifier, known.flatten())),
+        }
+    }
+    count
+        .dice()
+        .zip(sides)
+        .map_or(Ok(Value::Unknown), |(count, sides)| Dice::pool(count, sides, amounts, label.cloned()).map(Value::from))
+}
+
+pub(crate) fn group(items: &[Value], selects: &[(Select, Value)]) -> Outcome {
+    let selects = selects.iter().map(|(select, value)| Ok(amount(value)?.map(|amount| (*select, amount))));
+    let known =
+        items.iter().map(Value::dice).collect::<Option<_>>().zip(selects.collect::<Result<Option<_>, Fault>>()?);
+    known.map_or(Ok(Value::Unknown), |(items, selects)| Dice::group(items, selects).map(Value::from))
+}
