@@ -237,7 +237,7 @@ impl<'r> Evaluator<'r> {
         let help = match &rule.help {
             Some(help) => self.text(help, frame),
             None => format!(
-                "change the choice; or, with the GM's leave, put `{} = \"the reason\"` under `[waive]`",
+                "change the choice, or have the GM waive `{}` (`--waive`, or `[waive]` in the file)",
                 rule.about.id
             ),
         };

@@ -6,7 +6,7 @@
 use super::units::{self, Subject, Unit, Variable};
 use crate::{
     character::{Culprit, Evaluator, Frame, convert, testing::Case},
-    diagnostic::{Code, Diagnostic, words},
+    diagnostic::{Code, Diagnostic, Span, words},
     limits,
     ruleset::{Check, ChoiceId, Log, Op, OptionId, Ruleset, Test, Value, files},
 };
@@ -19,6 +19,8 @@ pub(super) struct Review<'r> {
     /// Sets of picks that the rules tie together.
     pub groups: Vec<Vec<ChoiceId>>,
     pub found: Vec<Diagnostic>,
+    /// The member that the last refusal was about.
+    member: Option<OptionId>,
 }
 
 impl Ruleset {
@@ -39,7 +41,8 @@ impl Ruleset {
         let units = units::binding(self);
         let mut evaluator = Evaluator::new(self, vec![Value::Unknown; self.top_level], vec![]);
         evaluator.deadline = limits::STEPS;
-        let mut review = Review { ruleset: self, evaluator, units: &units, groups: groups(self), found: vec![] };
+        let mut review =
+            Review { ruleset: self, evaluator, units: &units, groups: groups(self), found: vec![], member: None };
         review.find_impossible();
         review.find_unmeetable();
         review.find_uncovered();
@@ -140,6 +143,7 @@ impl<'r> Review<'r> {
             match unit.passes(&mut self.evaluator) {
                 Some(false) => {
                     blamed.extend(unit.culprit());
+                    self.member = if let Subject::Rule(_, member) = unit.subject { member } else { None };
                     return true;
                 }
                 passes => is_decided &= passes.is_some(),
@@ -211,9 +215,11 @@ impl<'r> Review<'r> {
                     .iter()
                     .find(|unit| unit.passes(&mut self.evaluator) == Some(false))
                     .map(|unit| unit.culprit().into_iter().collect());
+                self.member = None;
                 verdicts.push((
                     refusal.is_none(),
                     refusal.or_else(|| self.refute(&group, &requirements.collect::<Vec<_>>())),
+                    self.member,
                 ));
                 if self.evaluator.is_exhausted() {
                     return;
@@ -222,7 +228,7 @@ impl<'r> Review<'r> {
             let possible: BTreeSet<_> = all
                 .iter()
                 .zip(&verdicts)
-                .filter(|(_, (_, blamed))| blamed.is_none())
+                .filter(|(_, (_, blamed, _))| blamed.is_none())
                 .flat_map(|(options, _)| options)
                 .collect();
             let mut reported = BTreeSet::new();
@@ -301,12 +307,17 @@ impl<'r> Review<'r> {
                 let own = (0..ruleset[option].fields.len())
                     .filter(is_read)
                     .filter_map(|at| ruleset[option].fields[at].as_ref());
-                figures.extend(own.map(|figure| (&figure.span, format!("`{rule}` reads this"))));
+                figures.extend(own.map(|figure| {
+                    (
+                        entry_in(&figure.span, self.member.map(|member| ruleset[member].about.id.as_str())),
+                        format!("`{rule}` reads this"),
+                    )
+                }));
             }
         }
         let rules = blamed.iter().map(|culprit| {
             (
-                culprit.span(ruleset),
+                culprit.span(ruleset).clone(),
                 if let Culprit::Option(_) = culprit {
                     "this option".into()
                 } else {
@@ -316,7 +327,7 @@ impl<'r> Review<'r> {
         });
         let mut places: Vec<_> = figures.into_iter().chain(rules).collect();
         places.sort_by_key(|(span, _)| span.source.path.is_none());
-        warning = places.into_iter().take(6).fold(warning, |warning, (span, text)| warning.label(span, text));
+        warning = places.into_iter().take(6).fold(warning, |warning, (span, text)| warning.label(&span, text));
         self.found.push(warning.help("loosen one of these figures, or stop offering it"));
     }
 }
@@ -331,4 +342,15 @@ impl Unit<'_> {
             Subject::Whole(Check::Requirements) => None,
         }
     }
+}
+
+/// The part of a `per` field that gives one member, if it is written inline. Otherwise the whole field.
+fn entry_in(field: &Span, member: Option<&str>) -> Span {
+    let entry = member.and_then(|member| {
+        crate::document::parse_value(field).ok()?.get(member).map(|entry| entry.key.to(&entry.span).range())
+    });
+    entry.map_or_else(
+        || field.clone(),
+        |entry| Span::new(&field.source, field.range().start + entry.start..field.range().start + entry.end),
+    )
 }
