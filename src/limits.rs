@@ -3,6 +3,8 @@
 
 /// Bytes in one file.
 pub(crate) const FILE_BYTES: usize = 8_000_000;
+/// Commas, equals signs and opening square brackets in one file.
+pub(crate) const FILE_ENTRIES: usize = 700_000;
 /// Bytes in all the files of a ruleset and its overlays.
 pub(crate) const RULESET_BYTES: usize = 32_000_000;
 /// Rulesets and overlays loaded together.
@@ -40,7 +42,7 @@ pub(crate) const PICKS: usize = 2_000;
 /// Evaluation steps for one character.
 pub(crate) const STEPS: u64 = 5_000_000;
 /// Evaluation steps for one search for a character.
-pub(crate) const SEARCH_STEPS: u64 = 100_000_000;
+pub(crate) const SEARCH_STEPS: u64 = 50_000_000;
 /// Combinations in one table of odds.
 pub(crate) const COMBINATIONS: usize = 10_000;
 /// Machine-word operations for one exact distribution.

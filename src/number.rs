@@ -211,9 +211,10 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
-    /// Reads `8..18`, `8-18`, `8–18`, `8..`, `8+`, `..18` or `8`. The result may be backwards.
+    /// Reads `8..18`, `8-18`, `8–18`, `8 to 18`, `8..`, `8+`, `..18` or `8`. The result may be backwards.
     pub fn parse(text: &str) -> Option<Self> {
-        let text = text.trim().replace(['–', '−'], "-");
+        let text = text.trim().replace(['–', '−'], "-").replace(" to ", "..").replace(" or more", "..");
+        let text = text.strip_suffix(" or less").map_or(text.clone(), |high| format!("..{high}"));
         let dash = text.char_indices().skip(1).find(|&(_, c)| c == '-');
         let (low, high) = match (text.split_once(".."), text.strip_suffix('+'), dash) {
             (Some(ends), ..) => ends,

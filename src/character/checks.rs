@@ -11,7 +11,8 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Culprit {
     Rule(RuleId),
-    Budget(ValueId),
+    /// A budget, or a value that effects disagree about.
+    Value(ValueId),
     Choice(ChoiceId),
     Option(OptionId),
 }
@@ -20,7 +21,7 @@ impl Culprit {
     pub fn name(self, ruleset: &Ruleset) -> String {
         match self {
             Self::Rule(rule) => ruleset[rule].about.id.clone(),
-            Self::Budget(budget) => ruleset[budget].about.id.clone(),
+            Self::Value(budget) => ruleset[budget].about.id.clone(),
             Self::Choice(choice) => ruleset[choice].about.id.clone(),
             Self::Option(option) => ruleset.qualified(option),
         }
@@ -29,14 +30,14 @@ impl Culprit {
     pub fn span(self, ruleset: &Ruleset) -> &crate::diagnostic::Span {
         match self {
             Self::Rule(rule) => &ruleset[rule].about.span,
-            Self::Budget(budget) => &ruleset[budget].about.span,
+            Self::Value(budget) => &ruleset[budget].about.span,
             Self::Choice(choice) => &ruleset[choice].about.span,
             Self::Option(option) => &ruleset[option].about.span,
         }
     }
 
     pub fn all(ruleset: &Ruleset) -> impl Iterator<Item = Self> + Clone {
-        let budgets = ruleset.value_ids().filter(|&value| ruleset[value].budget.is_some()).map(Self::Budget);
+        let budgets = ruleset.value_ids().filter(|&value| ruleset[value].budget.is_some()).map(Self::Value);
         ruleset
             .rule_ids()
             .map(Self::Rule)
@@ -297,7 +298,7 @@ impl<'r> Evaluator<'r> {
             (diagnostic, ruleset.latest_first(&budget.spenders).chain(ruleset.latest_first(&value.reads)).collect())
         };
         if left < Number::ZERO || (left > Number::ZERO && budget.warns_if_unspent && findings.failures.is_some()) {
-            self.report(findings, Culprit::Budget(id), describe);
+            self.report(findings, Culprit::Value(id), describe);
         }
     }
 }

@@ -113,12 +113,12 @@ impl Character<'_> {
             read = read
                 .union(Statics::new(source).choices_behind([formula]).into_iter().map(|(choice, _)| choice).collect());
         }
-        let dropped = source
-            .schedule
-            .order
-            .iter()
-            .copied()
-            .filter(|&choice| self.decisions[choice.index()].is_there() && !read.contains(choice));
-        log.into_result(Conversion { character, carried, dropped: dropped.collect() })
+        let dropped = source.schedule.order.iter().copied().filter(|&choice| {
+            self.decisions[choice.index()].is_there()
+                && !read.contains(choice)
+                && carried.iter().all(|(own, _)| target[*own].about.id != source[choice].about.id)
+        });
+        let dropped = dropped.collect();
+        log.into_result(Conversion { character, carried, dropped })
     }
 }

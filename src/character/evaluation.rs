@@ -71,7 +71,13 @@ impl<'r> Character<'r> {
                 .find_map(|&choice| self.place(&Path::to(choice)));
             problems.push(fault.clone().label_if(place, "with this character"));
         }
-        problems.sort_by_key(Diagnostic::severity);
+        let line = |problem: &Diagnostic| {
+            problem
+                .span()
+                .filter(|span| span.source.path.is_some() && self.origin.is_some())
+                .map(|span| span.range().start)
+        };
+        problems.sort_by_key(|problem| (problem.severity(), line(problem)));
         let status = match problems.first() {
             Some(problem) if problem.is_error() => Status::Illegal,
             _ if findings.undecided || !open.is_empty() => Status::Incomplete,

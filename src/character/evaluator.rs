@@ -51,6 +51,7 @@ pub(crate) struct Evaluator<'r> {
     /// The choices being read, whose size may depend on themselves.
     reading: ChoiceSet,
     pub(super) is_finding_open: bool,
+    pub(super) is_finding_defaults: bool,
     /// A list that is being filled, and counts as ending where it does.
     as_it_stands: Option<ChoiceId>,
     /// What went wrong inside formulas, each with the choices that led to it.
@@ -74,6 +75,7 @@ impl<'r> Evaluator<'r> {
             mask: None,
             reading: ChoiceSet::default(),
             is_finding_open: false,
+            is_finding_defaults: false,
             as_it_stands: None,
             faults: vec![],
             context: &ChoiceSet::EMPTY,
@@ -103,7 +105,7 @@ impl<'r> Evaluator<'r> {
     }
 
     #[inline]
-    pub(super) fn forget(&mut self, choice: ChoiceId) {
+    pub fn forget(&mut self, choice: ChoiceId) {
         for slots in &self.ruleset.schedule.dependents[choice.index()] {
             self.kept[slots.clone()].iter_mut().filter(|slot| slot.is_some()).for_each(|slot| *slot = None);
         }
@@ -184,7 +186,7 @@ impl<'r> Evaluator<'r> {
 
     /// A decision with defaults filled in, and with `Unknown` wherever an answer is still wanted.
     pub fn shape(&mut self, choice: &'r Choice, decision: &Value, frame: &Frame) -> Value {
-        match self.holds(choice.rules.when.as_ref(), frame).filter(|_| !decision.is_unknown()) {
+        match self.holds(choice.rules.when.as_ref(), frame).filter(|&applies| !applies || !decision.is_unknown()) {
             None => return Value::Unknown,
             Some(false) if choice.is_list && !choice.has_each => return Value::from_iter([]),
             Some(false) => return Value::None,

@@ -96,15 +96,24 @@ impl Character<'_> {
         found
     }
 
-    /// The errors that the character would gain, if any, from another answer.
-    pub(crate) fn objection(&self, changed: &Self) -> Option<String> {
-        let before = self.evaluate();
+    /// The error that the character would gain from a new answer at a path. Another choice's answer that it
+    /// leaves unfit is no objection, since that one can be changed next.
+    pub(crate) fn objection(&self, changed: &Self, path: &Path) -> Option<String> {
+        let (before, ruleset) = (self.evaluate(), self.ruleset);
+        let is_elsewhere = |problem: &crate::Diagnostic| {
+            ruleset.choice_ids().any(|other| {
+                other != path.choice
+                    && problem.rule() == Some(&ruleset[other].about.id)
+                    && problem.kind() == crate::diagnostic::Code::BadChoice
+            })
+        };
         let known = |message: &str| before.problems().iter().any(|problem| problem.message() == message);
         changed
             .evaluate()
             .problems()
             .iter()
-            .find(|problem| problem.is_error() && !known(problem.message()))
+            .filter(|problem| problem.is_error() && !known(problem.message()) && !is_elsewhere(problem))
+            .min_by_key(|problem| problem.kind() != crate::diagnostic::Code::BadChoice)
             .map(|problem| problem.message().to_owned())
     }
 
@@ -191,7 +200,8 @@ impl Evaluator<'_> {
         let parts = match (depth, &given) {
             (Depth::Answer, Value::Option(pick)) if choice.takes => {
                 return ruleset
-                    .parameters(pick.option)
+                    .parameters_in_order(pick.option)
+                    .into_iter()
                     .for_each(|own| self.find_unanswered(&path.then(Key::Parameter(own)), found));
             }
             (Depth::Answer, _) => return found.extend((given.is_none() && !is_waiting(self)).then(|| path.clone())),

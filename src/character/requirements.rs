@@ -44,7 +44,9 @@ impl<'r> Evaluator<'r> {
             .iter()
             .any(|does| !(does.effects.is_empty() && does.grants.is_empty() && does.parameters.is_empty()));
         let rivals = taken[..at].iter().filter(|other| {
-            other.pick.option == option && other.choice.is_some() && (acts || other.choice == entry.choice)
+            other.pick.option == option
+                && other.choice.is_some()
+                && (acts || (other.choice, other.parent) == (entry.choice, entry.parent))
         });
         let how_often = match repetition {
             Repetition::UpTo(1) if rivals.clone().count() == 1 => "once".into(),
@@ -62,7 +64,10 @@ impl<'r> Evaluator<'r> {
             };
             let error = Diagnostic::new(Code::BadChoice, format!("{name} can only be taken {how_often}"))
                 .label(&ruleset[option].about.span, "it is defined here");
-            (error.help("remove this one"), vec![evaluator.path_of(taken, at)])
+            (
+                error.help("remove this one; or in the rules, let it be taken again with `repeat`"),
+                vec![evaluator.path_of(taken, at)],
+            )
         });
     }
 
@@ -156,7 +161,10 @@ impl<'r> Evaluator<'r> {
             let (name, needs) = (evaluator.ruleset.show(&frame.this), evaluator.in_words(&requirement.test, &frame));
             let (message, help) = match &requirement.message {
                 _ if is_circular => (
-                    format!("{name} needs {needs} before it is taken"),
+                    format!(
+                        "{name} needs {} before it is taken",
+                        if needs.contains("(it is") { format!("`{}`", requirement.test.text()) } else { needs }
+                    ),
                     "an option cannot meet its own requirement, alone or in a circle with others",
                 ),
                 Some(message) => (evaluator.text(message, &frame), "meet the requirement, or take something else"),

@@ -4,7 +4,6 @@ use super::{Character, CharacterFile};
 use crate::{
     diagnostic::{Code, Diagnostic, Error, words},
     document::FORMAT,
-    ruleset::Global,
 };
 use serde_json::Value as Json;
 use std::path::Path;
@@ -46,12 +45,15 @@ pub(super) fn toml(json: &Json) -> Value {
     }
 }
 
+/// Whether a key, as someone wrote it, stands for an id.
+type Means<'a> = &'a dyn Fn(&str, &str) -> bool;
+
 /// Brings an item from `old` to `new`, touching only the parts that differ.
-fn patch(item: &mut Item, old: &Json, new: &Json) {
+fn patch(item: &mut Item, old: &Json, new: &Json, means: Means<'_>) {
     match (&mut *item, old, new) {
         _ if old == new => {}
         (Item::Value(Value::Array(array)), Json::Array(old), Json::Array(new)) if array.len() == old.len() => {
-            patch_array(array, old, new)
+            patch_array(array, old, new, means)
         }
         (Item::ArrayOfTables(tables), Json::Array(old), Json::Array(new))
             if tables.len() == old.len() && !new.is_empty() =>
@@ -61,18 +63,13 @@ fn patch(item: &mut Item, old: &Json, new: &Json) {
                 let spelt_out =
                     |entry: &Json| if entry.is_object() { entry.clone() } else { serde_json::json!({ "id": entry }) };
                 let mut table = source.and_then(|at| kept[at].take()).unwrap_or_default();
-                patch_table(
-                    &mut table,
-                    &source.map_or(Json::Null, |at| spelt_out(&old[at])),
-                    &spelt_out(entry),
-                    &words::loose,
-                );
+                patch_table(&mut table, &source.map_or(Json::Null, |at| spelt_out(&old[at])), &spelt_out(entry), means);
                 tables.push(table);
             }
         }
-        (Item::Table(table), Json::Object(_), Json::Object(_)) => patch_table(table, old, new, &words::loose),
+        (Item::Table(table), Json::Object(_), Json::Object(_)) => patch_table(table, old, new, means),
         (Item::Value(Value::InlineTable(table)), Json::Object(_), Json::Object(_)) => {
-            patch_table(table, old, new, &words::loose);
+            patch_table(table, old, new, means);
             if !table.to_string().contains('\n') && old.as_object().map(|old| old.len()) != Some(table.len()) {
                 table.fmt();
             }
@@ -85,16 +82,15 @@ fn patch(item: &mut Item, old: &Json, new: &Json) {
     }
 }
 
-/// `id_of` gives the id that a key, as someone wrote it, stands for.
-fn patch_table(table: &mut dyn TableLike, old: &Json, new: &Json, id_of: &dyn Fn(&str) -> String) {
+fn patch_table(table: &mut dyn TableLike, old: &Json, new: &Json, means: Means<'_>) {
     let written =
-        |table: &dyn TableLike, id: &str| table.iter().map(|(key, _)| key.to_owned()).find(|key| id_of(key) == id);
+        |table: &dyn TableLike, id: &str| table.iter().map(|(key, _)| key.to_owned()).find(|key| means(key, id));
     for id in old.as_object().into_iter().flat_map(|old| old.keys()).filter(|id| new.get(id).is_none()) {
         written(table, id).and_then(|key| table.remove(&key));
     }
     for (id, entry) in new.as_object().into_iter().flatten().filter(|(id, entry)| old.get(id) != Some(entry)) {
         match written(table, id).and_then(|key| table.get_mut(&key)) {
-            Some(item) => patch(item, &old[id], entry),
+            Some(item) => patch(item, &old[id], entry, means),
             None => drop(table.insert(id, Item::Value(toml(entry)))),
         }
     }
@@ -117,7 +113,7 @@ fn sources(old: &[Json], new: &[Json]) -> Vec<Option<usize>> {
     sources
 }
 
-fn patch_array(array: &mut Array, old: &[Json], new: &[Json]) {
+fn patch_array(array: &mut Array, old: &[Json], new: &[Json], means: Means<'_>) {
     // A comment after an entry's comma is stored before the next entry. Split each gap at its first line break.
     let text = |raw: Option<&toml_edit::RawString>| raw.and_then(|raw| raw.as_str()).unwrap_or("").to_owned();
     let mut gaps: Vec<_> = array.iter().map(|item| text(item.decor().prefix())).collect();
@@ -133,7 +129,7 @@ fn patch_array(array: &mut Array, old: &[Json], new: &[Json]) {
     array.clear();
     for (entry, source) in new.iter().zip(sources(old, new)) {
         let mut item = Item::Value(source.map_or_else(|| toml(entry), |at| items[at].clone()));
-        source.into_iter().for_each(|at| patch(&mut item, &old[at], entry));
+        source.into_iter().for_each(|at| patch(&mut item, &old[at], entry, means));
         let own = source.map(|at| halves[at].1).filter(|before| before.starts_with('\n'));
         let before = own.or(indent.filter(|_| source.is_none() || !after.is_empty())).unwrap_or(
             match (after.is_empty(), array.is_empty()) {
@@ -178,12 +174,11 @@ impl Character<'_> {
 
     fn write_into(&self, document: &mut DocumentMut, before: &Self) {
         let ruleset = self.ruleset;
-        let choice_id = |key: &str| {
-            if let Some(Global::Choice(choice)) = ruleset.global(key) {
-                ruleset[choice].about.id.clone()
-            } else {
-                key.into()
-            }
+        let kinds: Vec<_> = ruleset.kind_ids().collect();
+        let means = |key: &str, id: &str| {
+            words::loose(key) == id
+                || ruleset.global(key).is_some_and(|global| ruleset.about(global).id == id)
+                || ruleset.options_answering(&kinds, key).iter().any(|&option| ruleset[option].about.id == id)
         };
         for (key, old, new) in
             [("choices", before.choices(), self.choices()), ("waive", before.waived(), self.waived())]
@@ -191,7 +186,7 @@ impl Character<'_> {
             if old != new
                 && let Some(table) = document.entry(key).or_insert(toml_edit::table()).as_table_like_mut()
             {
-                patch_table(table, &old, &new, &choice_id);
+                patch_table(table, &old, &new, &means);
             }
         }
     }
@@ -215,6 +210,21 @@ impl CharacterFile {
             let mut names = with.as_array().cloned().unwrap_or_else(|| with.as_str().into_iter().collect());
             names.push(added.written_in(folder));
             *with = toml_edit::value(names);
+        }
+        // Whatever the file was like, what is saved must read back as this character.
+        let root =
+            crate::document::parse(&crate::diagnostic::Source::new(&source.name, None, document.to_string()), 0).ok();
+        let reread = root.and_then(|root| Self { root, requests: vec![] }.character(ruleset).ok());
+        if reread.is_none_or(|reread| reread.choices() != character.choices() || reread.waived() != character.waived())
+        {
+            let error = Diagnostic::new(
+                Code::WriteFailed,
+                "this change cannot be made without disturbing the way that the file is written",
+            );
+            return Err(error
+                .at(&self.root.span)
+                .help("nothing was changed; make this change in a text editor")
+                .into());
         }
         Ok(if source.text.contains("\r\n") { document.to_string().replace('\n', "\r\n") } else { document.to_string() })
     }

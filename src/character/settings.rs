@@ -82,6 +82,17 @@ impl Character<'_> {
             );
             return None;
         };
+        if let Some((list, flag)) = [('+', "--add"), ('-', "--remove")]
+            .into_iter()
+            .find_map(|(sign, flag)| Some((left.strip_suffix(sign)?, flag)))
+        {
+            reader.log.push(
+                Diagnostic::new(Code::BadChoice, "`--set` gives a whole answer")
+                    .at(whole)
+                    .help(format!("`rulesmith edit` takes `{flag} {list}={right}`")),
+            );
+            return None;
+        }
         let name = Span::new(&whole.source, 0..left.trim_end().len());
         let value =
             Span::new(&whole.source, whole.range().end - right.trim_start().len()..whole.text().trim_end().len());

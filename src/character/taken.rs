@@ -78,23 +78,21 @@ impl<'r> Evaluator<'r> {
         self.taken.insert(Arc::new(taken)).clone()
     }
 
-    fn add_nested(&self, parent: usize, taken: &mut Vec<Taken>) {
+    fn add_nested(&mut self, parent: usize, taken: &mut Vec<Taken>) {
         let ruleset = self.ruleset;
         for (at, choice) in
             ruleset.parameters(taken[parent].pick.option).enumerate().filter(|(_, choice)| ruleset[*choice].takes)
         {
             let Taken { pick, root, is_fixed, .. } = taken[parent].clone();
-            let default = ruleset[choice].rules.default.as_ref().and_then(|default| default.as_constant());
-            let answer = default.filter(|_| pick.answer(at).is_none()).unwrap_or(pick.answer(at));
-            each_pick(answer, [None; 2], &mut |pick, positions| {
-                taken.push(Taken {
-                    pick: pick.clone(),
-                    root,
-                    parent: Some(parent),
-                    choice: Some(choice),
-                    is_fixed,
-                    positions,
-                })
+            // A default may read a value that asks what is taken. That inner question goes without defaults.
+            let is_default = pick.answer(at).is_none()
+                && ruleset[choice].rules.default.is_some()
+                && !std::mem::replace(&mut self.is_finding_defaults, true);
+            let answer = if is_default { self.parameter(&pick, at, choice) } else { pick.answer(at).clone() };
+            self.is_finding_defaults &= !is_default;
+            let (parent, choice, is_fixed) = (Some(parent), Some(choice), is_fixed || is_default);
+            each_pick(&answer, [None; 2], &mut |pick, positions| {
+                taken.push(Taken { pick: pick.clone(), root, parent, choice, is_fixed, positions })
             });
         }
     }

@@ -87,6 +87,12 @@ impl<'r> Case<'r> {
                     .then(|| mismatch("the rules that fail", &expected, &actual, node).help(reasons(&evaluation))),
             );
         }
+        if self.status.is_none() && self.node.get("fails").is_none() {
+            let errors = evaluation.problems().iter().filter(|problem| problem.is_error());
+            wrong.extend(errors.map(|error| {
+                error.clone().help("the test's character is illegal; if that is meant, say so with `fails` or `status`")
+            }));
+        }
         for (formula, node) in &self.values {
             let value = evaluator.evaluate(formula, &Frame::default());
             compare(ruleset, &formula.text(), &value, node, &mut |error| {

@@ -105,13 +105,25 @@ pub(super) fn run(args: &Diff, out: &mut Out) -> Done {
     });
     let (mut comparison, mut is_same) = (Comparison { before: &before, after: &after, changes: vec![] }, true);
     for (key @ (section, id), definition) in new.iter().chain(old.iter().filter(|(key, _)| !new.contains_key(*key))) {
-        let successor = after
-            .kind_ids
-            .get(*section)
-            .and_then(|&kind| after.options_named(&[kind], id).pop())
-            .map(|option| &after[option].about.name);
+        let successor_of = |id: &str| {
+            after
+                .kind_ids
+                .get(*section)
+                .and_then(|&kind| after.options_named(&[kind], id).pop())
+                .map(|option| &after[option].about)
+        };
+        let successor = successor_of(id).map(|heir| format!("{} ({})", heir.name, heir.id));
         let (change, details) = match (old.get(key), new.get(key), successor) {
             (Some(old), Some(new), _) => ("changed".into(), comparison.definitions(old, new)),
+            (None, ..)
+                if old.keys().any(|gone| {
+                    gone.0 == *section
+                        && !new.contains_key(gone)
+                        && successor_of(gone.1).is_some_and(|heir| heir.id == *id)
+                }) =>
+            {
+                continue;
+            }
             (None, ..) => ("added".into(), vec![]),
             (_, _, Some(successor)) => (format!("renamed to {successor}"), vec![]),
             _ => ("removed".into(), vec![]),

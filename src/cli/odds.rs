@@ -142,6 +142,13 @@ impl Table<'_> {
         if rows.values().any(|(_, chance)| chance.is_none()) {
             out.say("  · not permitted, whatever is rolled\n")?;
         }
+        if !self.odds.waits_for.is_empty() {
+            let open = crate::diagnostic::words::quoted(
+                self.odds.waits_for.iter().map(|&choice| &self.ruleset[choice].about.id),
+                "or",
+            );
+            out.say(&format!("  Rules that need {open} are left out.\n"))?;
+        }
         out.say(&format!("  Qualifies for none: {}\n", shown(Some(&self.odds.none))))?;
         let Some((before, old)) = before.zip(old.as_ref()) else { return Ok(()) };
         let all = rows.iter().chain(old.iter().filter(|(ids, _)| !rows.contains_key(*ids)));

@@ -250,7 +250,7 @@ impl<'r> Guide<'r> {
                     .character
                     .set(&question.path, &typed.map_err(|_| Interrupted)?)
                     .map_err(|error| error.summary());
-                changed.and_then(|()| self.state.character.objection(&next.character).map_or(Ok(()), Err))
+                changed.and_then(|()| self.state.character.objection(&next.character, path).map_or(Ok(()), Err))
             }
             Action::Roll => {
                 let is_begun = ruleset[path.end(ruleset).0].is_many() && path.keys.last() != Some(&Key::Position(0));
@@ -276,6 +276,7 @@ impl<'r> Guide<'r> {
             }
             Action::Back => {
                 self.state = self.history.pop().unwrap_or(next);
+                self.tell("↩ The last answer is undone.");
                 return Ok(());
             }
         };
@@ -334,7 +335,18 @@ impl<'r> Guide<'r> {
             {
                 None => return Ok(()),
                 Some(None) => self.state = self.history.pop().unwrap_or_else(|| self.state.clone()),
-                Some(Some(&choice)) => self.reopen(choice)?,
+                Some(Some(&choice)) => {
+                    // The old answer stands until there is a new one.
+                    let old = self.state.character.decisions[choice.index()].clone();
+                    self.reopen(choice)?;
+                    self.ask(&|_| true).inspect_err(|_| {
+                        if !self.state.character.evaluator().choice(choice).is_known()
+                            || self.state.character.decisions[choice.index()].is_none()
+                        {
+                            self.state.character.decisions[choice.index()] = old;
+                        }
+                    })?;
+                }
             }
             self.ask(&|_| true)?;
         }

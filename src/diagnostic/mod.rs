@@ -300,10 +300,12 @@ impl Report {
         affordable
     }
 
-    /// The diagnostics: errors first, each group in the order of files and lines.
+    /// The diagnostics: files that were not loaded, which may explain the rest, then errors first, each group in the order of files and lines.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         let place = |d: &Diagnostic| d.span().map(|span| (span.source.name.clone(), span.range().start));
-        self.diagnostics.sort_by_cached_key(|diagnostic| (diagnostic.severity(), place(diagnostic)));
+        self.diagnostics.sort_by_cached_key(|diagnostic| {
+            (diagnostic.kind() != Code::NotLoaded, diagnostic.severity(), place(diagnostic))
+        });
         if self.diagnostics.len() >= limits::DIAGNOSTICS {
             let message = format!("only the first {} problems are shown", limits::DIAGNOSTICS);
             let note = Diagnostic::new(Code::Limit, message).help("mend these, then check again");

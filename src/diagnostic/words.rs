@@ -37,7 +37,13 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         let edits = close.then(|| strsim::osa_distance(&name, &loose(candidate))).filter(|&edits| edits <= allowed);
         let extends =
             name.len().min(candidate.len()) >= 4 && (candidate.starts_with(&name) || name.starts_with(candidate));
-        edits.or(extends.then_some(allowed + 1))
+        let is_jumbled = || {
+            candidate.len() == name.len()
+                && name.len() >= 5
+                && strsim::osa_distance(&name, candidate) == 2
+                && name.chars().all(|c| candidate.contains(c))
+        };
+        edits.or_else(|| (extends || is_jumbled()).then_some(allowed + 1))
     };
     let scored = candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate)));
     scored.min().map(|(_, candidate)| candidate)

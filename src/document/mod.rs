@@ -67,6 +67,14 @@ impl Node {
         self.as_table()?.get(key)
     }
 
+    /// A set of keys under this key, or under a misspelling of it. The misspelling is reported with the other
+    /// keys, and reading on as if it were right keeps its echoes away.
+    pub fn get_as_meant(&self, key: &str) -> Option<&Self> {
+        let is_meant =
+            |(written, node): &(&str, &Self)| node.as_table().is_some() && strsim::osa_distance(written, key) == 1;
+        self.get(key).or_else(|| self.entries().find(is_meant).map(|(_, node)| node))
+    }
+
     /// The entries of a table as written. Anything else has none.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> + Clone {
         self.as_table().into_iter().flatten().map(|(key, node)| (key.as_str(), node))

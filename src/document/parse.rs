@@ -27,6 +27,12 @@ pub(crate) fn decode(name: String, path: Option<PathBuf>, bytes: &[u8]) -> Resul
 
 /// Only the first syntax error is given, because later ones are mostly its echoes.
 pub(crate) fn parse(source: &Arc<Source>, layer: u16) -> Result<Node, Diagnostic> {
+    // Parsing takes far more memory for each entry than the entry's bytes, so they are counted first.
+    if source.text.bytes().filter(|byte| b",=[".contains(byte)).count() > limits::FILE_ENTRIES {
+        return Err(
+            Diagnostic::limit("keys and list entries in one file", limits::FILE_ENTRIES).at(&Span::new(source, 0..0))
+        );
+    }
     let table = DeTable::parse(&source.text).map_err(|error| syntax_help::explain(source, &error))?;
     convert(DeValue::Table(table.into_inner()), Span::new(source, 0..0), layer, 0)
 }

@@ -76,6 +76,18 @@ pub(super) fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Diagnost
         };
     }
     let (message, help) = match said {
+        _ if text.starts_with('[')
+            && text.trim_end().ends_with(']')
+            && text[at..].trim_start().starts_with(char::is_alphanumeric) =>
+        {
+            (
+                "an id cannot have a space in it",
+                "write `_` for each space, and put the name to show under the heading: `name = \"...\"`",
+            )
+        }
+        _ if text[..at].ends_with('"') && text[at..].starts_with(char::is_alphanumeric) && text[at..].contains('"') => {
+            ("this quote ends the text early", "inside double quotes, use single ones: \"size == 'small'\"")
+        }
         _ if said.contains("unclosed table") || said.contains("unclosed array table") => {
             ("this heading is not closed", "a heading looks like `[kind.id]`, with `_` for each space in the id")
         }

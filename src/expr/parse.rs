@@ -39,6 +39,16 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 type Parsed<T = Expr> = Result<T, Diagnostic>;
 
 pub(crate) fn parse(text: &Text<'_>) -> Parsed {
+    // What a formula of several lines lacks is most often at its end.
+    let end = text.value.trim_end().len();
+    let last = text.span_of(end.saturating_sub(1)..end);
+    parse_whole(text).map_err(|error| {
+        let is_far = error.kind() == Code::FormulaSyntax && error.span().is_some_and(|span| span.line() != last.line());
+        error.label_if(is_far.then_some(&last), "the formula ends here")
+    })
+}
+
+fn parse_whole(text: &Text<'_>) -> Parsed {
     parse_part(text, 0..text.value.len())
 }
 

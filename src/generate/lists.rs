@@ -6,6 +6,7 @@
 use super::search::{Progress, Search, Setback};
 use crate::{
     character::{Depth, Findings, Frame, Key, Path},
+    diagnostic::Diagnostic,
     dice::Random,
     limits,
     number::Number,
@@ -45,11 +46,12 @@ impl<'a> Search<'a> {
     /// How often each check on a choice fails; or if `compared`, nothing as soon as one does worse than before.
     fn failures(&mut self, choice: ChoiceId, compared: bool) -> Option<Vec<usize>> {
         let mut counts = Vec::with_capacity(self.baseline.len());
-        for (at, (check, _)) in self.plan.checks[choice.index()].iter().enumerate() {
+        for (at, (check, reads)) in self.plan.checks[choice.index()].iter().enumerate() {
             let mut findings = Findings { is_hasty: compared && self.baseline[at] == 0, ..Findings::default() };
             self.evaluator.check(*check, &mut findings);
             if compared && findings.failed > self.baseline[at] {
-                *self.refusals.entry(findings.first).or_default() += 1;
+                self.blame(findings.first, reads);
+                self.reasons.iter_mut().for_each(|reasons| self.evaluator.check(*check, reasons));
                 return None;
             }
             counts.push(findings.failed);
@@ -77,14 +79,15 @@ impl<'a> Search<'a> {
             return Ok(true);
         }
         if path.keys.len() > 2 * limits::NESTING {
-            return Ok(false);
+            let error = Diagnostic::limit("choices inside one another", limits::NESTING).at(&choice.about.span);
+            return Err(Setback::Fault(error.help("an option's choice can take that option again, without end; add a `where`, or make the choice `optional`")));
         }
         let inner: Vec<_> = match (depth, &given) {
             (Depth::Answer, Value::None) => {
                 return Ok(self.fill_answer(path, &frame, random)? || !(choice.is_required() || choice.is_list));
             }
             (Depth::Answer, Value::Option(pick)) if choice.takes => {
-                ruleset.parameters(pick.option).map(Key::Parameter).collect()
+                ruleset.parameters_in_order(pick.option).into_iter().map(Key::Parameter).collect()
             }
             (Depth::Answer, _) => vec![],
             (Depth::Members, _)
@@ -134,6 +137,7 @@ impl<'a> Search<'a> {
         let ruleset = self.evaluator.ruleset;
         let has_choices =
             answer.option().is_some_and(|option| ruleset.parameters(option).any(|own| ruleset.is_filled(own)));
+        self.evaluator.spend(40 * (1 + path.keys.len() as u64), &ruleset[path.choice].about.span);
         let before = self.evaluator.put(path, answer);
         let is_kept = self.is_acceptable(path.choice)?
             && (!has_choices || crate::with_stack(|| self.fill_path(path, false, random))?);
@@ -188,7 +192,14 @@ impl<'a> Search<'a> {
         } else {
             self.take(path, None, target, frame, random)?;
         }
-        Ok(!choice.is_required() || self.length(path) >= target)
+        // An option that was taken may have made the list longer.
+        let has_grown = self.length(path) >= target
+            && self.evaluator.count(choice, frame).is_some_and(|count| count > target && count <= LONGEST);
+        if has_grown {
+            self.extend(path, frame, random)
+        } else {
+            Ok(!choice.is_required() || self.length(path) >= target)
+        }
     }
 
     fn length(&self, path: &Path) -> usize {

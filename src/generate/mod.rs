@@ -10,14 +10,17 @@ mod plan;
 mod search;
 
 use crate::{
-    character::{Character, Culprit, Evaluation, Findings, Path, Status},
+    character::{Character, Culprit, Evaluation, Failure, Findings, Path, Status},
     diagnostic::{Code, Diagnostic, Error, words},
     dice::Random,
     limits,
-    ruleset::{Formula, Type},
+    ruleset::{ChoiceSet, Formula, Type},
 };
 pub(crate) use plan::Plan;
 pub(crate) use search::{Search, Setback};
+
+/// How many tries each rule, or with `None` the filter, has ended, and the first of them.
+type Refusals = std::collections::BTreeMap<Option<Culprit>, (u64, u64)>;
 
 /// Rolls characters. What the starting character has decided is kept.
 #[derive(Debug)]
@@ -109,7 +112,7 @@ impl<'r> Generator<'r> {
         let ruleset = self.given.ruleset;
         let mut search = Search::new(&self.plan, &self.given, self.filter.as_ref());
         let allowance = limits::SEARCH_STEPS.saturating_mul(self.tries.div_ceil(Self::DEFAULT_TRIES));
-        let mut attempt = 0;
+        let (mut attempt, mut refusals, mut was_exhausted) = (0, Refusals::new(), false);
         while attempt < self.tries && search.evaluator.steps < allowance {
             match search.attempt([seed, number, attempt]) {
                 Ok(()) => {
@@ -119,31 +122,45 @@ impl<'r> Generator<'r> {
                         self.given.waivers.clone(),
                     ));
                 }
+                // One set of rolls can be slow to rule out. If that happens again, the rules are the cause.
+                Err(Setback::Fault(_))
+                    if search.evaluator.is_exhausted() && !std::mem::replace(&mut was_exhausted, true) =>
+                {
+                    search.evaluator = self.plan.evaluator(&self.given);
+                }
                 Err(Setback::Fault(fault)) => return Err(fault.into()),
                 Err(Setback::Conflict(choices)) if !choices.meets(&search.drawn) => {
                     return Err(self.impossible(seed, number, attempt));
                 }
-                Err(_) => attempt += 1,
+                Err(_) => {}
             }
+            attempt += 1;
+            let Some((_, culprit)) = search.furthest else { continue };
+            let (count, _) = refusals.entry(culprit).or_insert((0, attempt - 1));
+            *count += 1;
             // A warning that every try earns must follow from what is given.
-            if attempt == PATIENCE
-                && let Some((&warning, _)) = search.refusals.iter().find(|(culprit, count)| {
-                    matches!(culprit, Some(Culprit::Rule(rule)) if !ruleset[*rule].is_error) && **count >= PATIENCE
-                })
+            if *count == PATIENCE
+                && attempt == PATIENCE
+                && matches!(culprit, Some(Culprit::Rule(rule)) if !ruleset[rule].is_error)
             {
-                search.tolerated.extend(warning);
+                search.tolerated.extend(culprit);
             }
         }
-        Err(self.ran_out(&search, attempt).into())
+        Err(self.ran_out(&refusals, attempt, [seed, number]).into())
     }
 
-    /// The search failed whatever the dice showed. It is run again to collect the reasons.
-    fn impossible(&self, seed: u64, number: u64, attempt: u64) -> Error {
+    /// Runs a try again, to put its refusals into words.
+    fn reasons(&self, stream: [u64; 3]) -> (Vec<Failure>, ChoiceSet) {
         let mut search = Search::new(&self.plan, &self.given, self.filter.as_ref());
         search.reasons = Some(Findings::detailed());
-        drop(search.attempt([seed, number, attempt]));
-        let mut failures = search.reasons.and_then(|reasons| reasons.failures).unwrap_or_default();
-        failures.retain(|failure| failure.places.iter().all(|path| !search.drawn.contains(path.choice)));
+        drop(search.attempt(stream));
+        (search.reasons.and_then(|reasons| reasons.failures).unwrap_or_default(), search.drawn)
+    }
+
+    /// The search failed whatever the dice showed.
+    fn impossible(&self, seed: u64, number: u64, attempt: u64) -> Error {
+        let (mut failures, drawn) = self.reasons([seed, number, attempt]);
+        failures.retain(|failure| failure.places.iter().all(|path| !drawn.contains(path.choice)));
         failures.sort_by_key(|failure| failure.culprit);
         failures.dedup_by_key(|failure| failure.culprit);
         let rules = words::quoted(failures.iter().map(|failure| failure.culprit.name(self.given.ruleset)), "or");
@@ -167,26 +184,38 @@ impl<'r> Generator<'r> {
         )
     }
 
-    fn ran_out(&self, search: &Search<'_>, tries: u64) -> Diagnostic {
+    fn ran_out(&self, refusals: &Refusals, tries: u64, [seed, number]: [u64; 2]) -> Diagnostic {
         let ruleset = self.given.ruleset;
-        let mut refusals: Vec<_> = search.refusals.iter().collect();
-        refusals.sort_by_key(|&(culprit, count)| (std::cmp::Reverse(count), culprit));
+        let mut refusals: Vec<_> = refusals.iter().collect();
+        refusals.sort_by_key(|(_, (count, _))| std::cmp::Reverse(count));
         refusals.truncate(3);
         let name = |culprit: &Option<Culprit>| culprit.map_or("--where".into(), |culprit| culprit.name(ruleset));
         let most = words::series(
-            refusals.iter().map(|(culprit, count)| format!("`{}` ({count} times)", name(culprit))),
+            refusals.iter().map(|(culprit, (count, _))| {
+                format!("`{}` ({})", name(culprit), words::counted(*count as usize, "time"))
+            }),
             "and",
         );
-        let error = Diagnostic::new(
+        let cause = if most.is_empty() {
+            "a choice was left with no answer to take".into()
+        } else {
+            format!("refused most by {most}")
+        };
+        let mut error = Diagnostic::new(
             Code::SearchRanOut,
-            format!("no character was found in {}; refused most by {most}", words::counted(tries as usize, "try")),
+            format!("no character was found in {}; {cause}", words::counted(tries as usize, "try")),
         );
-        let places = refusals.iter().filter_map(|(culprit, _)| {
-            culprit.map_or(self.filter.as_ref().map(|filter| &filter.span), |culprit| Some(culprit.span(ruleset)))
-        });
-        places
-            .fold(error, Diagnostic::at)
-            .help("it may be impossible, or only very rare: ask for less, fix more with `--set`, or raise `--tries`")
+        for (culprit, (_, attempt)) in refusals {
+            let example =
+                self.reasons([seed, number, *attempt]).0.into_iter().rfind(|failure| Some(failure.culprit) == *culprit);
+            let place =
+                culprit.map_or(self.filter.as_ref().map(|filter| &filter.span), |culprit| Some(culprit.span(ruleset)));
+            error = error.label_if(
+                place,
+                example.map_or(String::new(), |failure| format!("for example: {}", failure.diagnostic.message())),
+            );
+        }
+        error.help("it may be impossible, or only very rare: ask for less, fix more with `--set`, or raise `--tries`")
     }
 }
 

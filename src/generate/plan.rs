@@ -2,7 +2,7 @@
 
 use crate::{
     character::{Character, Culprit, Evaluator},
-    ruleset::{Check, Choice, ChoiceId, ChoiceSet, Formula, Ruleset, Statics, Value},
+    ruleset::{Check, Choice, ChoiceId, ChoiceSet, Formula, Operation, Owner, Ruleset, Statics, Value, ValueId},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,8 @@ pub(crate) struct Plan {
     pub(super) checks: Vec<Vec<(Check, ChoiceSet)>>,
     /// The look-ahead rules. They are costly, and a finished character nearly always passes them.
     pub(super) last_checks: Vec<(Check, ChoiceSet)>,
+    /// The values that more than one option can `set`.
+    pub(super) contested: Vec<ValueId>,
     /// The decisions before a search: `Unknown` for those that it will make.
     pub(super) start: Vec<Value>,
     /// The stage after which no rule can undo what `--where` reads.
@@ -41,7 +43,7 @@ impl Ruleset {
 }
 
 fn is_searched(choice: &Choice) -> bool {
-    choice.rules.arrange.is_some() || (choice.is_single() && !choice.kinds().is_empty())
+    choice.rules.arrange.is_some() || (choice.is_single() && !choice.kinds().is_empty() && choice.rules.when.is_none())
 }
 
 impl Plan {
@@ -82,7 +84,23 @@ impl Plan {
                 _ => decision.clone(),
             }
         });
-        Self { stages, checks, last_checks, start: start.collect(), settled: 0 }
+        let setters = |id: ValueId| {
+            ruleset[id]
+                .effects
+                .iter()
+                .map(|&effect| &ruleset[effect])
+                .filter(|effect| effect.operation == Operation::Set && effect.owner != Owner::Ruleset)
+        };
+        let is_contested =
+            |id: &ValueId| setters(*id).count() > 1 || setters(*id).any(|effect| effect.amount.as_constant().is_none());
+        Self {
+            contested: ruleset.value_ids().filter(is_contested).collect(),
+            stages,
+            checks,
+            last_checks,
+            start: start.collect(),
+            settled: 0,
+        }
     }
 
     /// A plan that only checks arrangements against the rules that make a character illegal.

@@ -3,12 +3,11 @@
 use super::{Plan, plan::Stage};
 use crate::{
     character::{Character, Culprit, Evaluator, Findings, Frame, Path},
-    diagnostic::Fault,
+    diagnostic::{Code, Fault},
     dice::{Random, Work},
     limits,
     ruleset::{Check, ChoiceId, ChoiceSet, Formula, Value},
 };
-use rustc_hash::FxHashMap;
 
 pub(crate) enum Setback {
     /// No completion exists while these choices stay as they are.
@@ -38,8 +37,10 @@ pub(crate) struct Search<'a> {
     pub(super) drawn: ChoiceSet,
     /// How many picks that could be undone are in force.
     picks: usize,
-    /// How often each rule, or with `None` the filter, has refused.
-    pub(super) refusals: FxHashMap<Option<Culprit>, u64>,
+    /// The stage in hand.
+    stage: usize,
+    /// What refused this try when it had come furthest, and how far that was. `None` is the filter.
+    pub(super) furthest: Option<((usize, bool), Option<Culprit>)>,
     pub(super) tolerated: Vec<Culprit>,
     /// The refusals in words, if they are wanted.
     pub(super) reasons: Option<Findings>,
@@ -49,7 +50,7 @@ pub(crate) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(plan: &'a Plan, given: &Character<'a>, filter: Option<&'a Formula>) -> Self {
-        let (evaluator, refusals) = (plan.evaluator(given), FxHashMap::default());
+        let evaluator = plan.evaluator(given);
         Self {
             plan,
             evaluator,
@@ -57,7 +58,8 @@ impl<'a> Search<'a> {
             stream: [0; 3],
             drawn: ChoiceSet::EMPTY,
             picks: 0,
-            refusals,
+            stage: 0,
+            furthest: None,
             tolerated: vec![],
             reasons: None,
             baseline: vec![],
@@ -71,12 +73,20 @@ impl<'a> Search<'a> {
 
     /// On success the evaluator holds the character. Otherwise it is as it was.
     pub(super) fn attempt(&mut self, stream: [u64; 3]) -> Progress {
-        (self.stream, self.drawn, self.picks) = (stream, ChoiceSet::EMPTY, 0);
+        (self.stream, self.drawn, self.picks, self.furthest) = (stream, ChoiceSet::EMPTY, 0, None);
         self.evaluator.faults.clear();
         self.evaluator.work = Work::full();
         self.evaluator.deadline = self.evaluator.steps + limits::STEPS;
         self.evaluator.steps += 50;
         self.go_on_from(0)
+    }
+
+    /// Within one stage, a refusal of what the dice gave says more than one of a pick that was only tried.
+    pub(super) fn blame(&mut self, culprit: Option<Culprit>, reads: &ChoiceSet) {
+        let reach = (self.stage, reads.meets(&self.drawn));
+        if self.furthest.is_none_or(|(earlier, _)| earlier <= reach) {
+            self.furthest = Some((reach, culprit));
+        }
     }
 
     /// The choices behind the first check that fails.
@@ -86,7 +96,7 @@ impl<'a> Search<'a> {
             else {
                 continue;
             };
-            *self.refusals.entry(Some(culprit)).or_default() += 1;
+            self.blame(Some(culprit), reads);
             if let Some(reasons) = &mut self.reasons {
                 self.evaluator.check(*check, reasons);
             }
@@ -110,17 +120,35 @@ impl<'a> Search<'a> {
                 return Err(Setback::Fault(fault.clone()));
             }
             if holds == Some(false) {
-                *self.refusals.entry(None).or_default() += 1;
+                self.furthest = Some(((at, true), None));
                 return Err(if self.picks == 0 { Setback::Conflict(self.drawn) } else { Setback::Rejected });
             }
         }
-        let Some(stage) = stage else { return self.conflict(&self.plan.last_checks) };
-        let before = self.evaluator.decision(stage.choice).clone();
-        let result = self.fill(stage, &before, at);
-        if result.is_err() {
-            self.evaluator.decide(stage.choice, before);
-        }
+        let earlier = std::mem::replace(&mut self.stage, at);
+        let result = match stage {
+            None => self.conflict(&self.plan.last_checks).and_then(|()| self.check_clashes()),
+            Some(stage) => {
+                let before = self.evaluator.decision(stage.choice).clone();
+                self.fill(stage, &before, at).inspect_err(|_| drop(self.evaluator.decide(stage.choice, before)))
+            }
+        };
+        self.stage = earlier;
         result
+    }
+
+    /// Two options that set one value differently cannot both be taken.
+    fn check_clashes(&mut self) -> Progress {
+        let ruleset = self.evaluator.ruleset;
+        for &id in &self.plan.contested {
+            ruleset[id].reads.iter().for_each(|choice| self.evaluator.forget(choice));
+            self.evaluator.faults.clear();
+            self.evaluator.value(id, None);
+            if self.evaluator.faults.iter().any(|(fault, _)| fault.kind() == Code::ConflictingEffects) {
+                self.blame(Some(Culprit::Value(id)), &ruleset[id].reads);
+                return Err(Setback::Conflict(ruleset[id].reads));
+            }
+        }
+        Ok(())
     }
 
     fn fill(&mut self, Stage { choice: id, arranges }: Stage, before: &Value, at: usize) -> Progress {

@@ -67,9 +67,7 @@ pub(super) fn target(path: &Path, unsaved: &HashMap<PathBuf, String>) -> Option<
         let is_foreign = |heading: &String| {
             ["package", "workspace", "project", "tool", "build-system", "dependencies"].contains(&heading.as_str())
         };
-        headings.iter().any(is_known)
-            || (extends && !headings.is_empty() && !headings.iter().any(is_foreign))
-            || text.trim().is_empty()
+        headings.iter().any(is_known) || (extends && !headings.is_empty() && !headings.iter().any(is_foreign))
     };
     let has_parts = texts.iter().any(|source| !has_header(&source.text) && is_rules(&source.text));
     match (has_header(text), headers.len() == 1 && has_parts) {

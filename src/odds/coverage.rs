@@ -56,6 +56,15 @@ impl<'r> Review<'r> {
                 .for_each(|roll| add(rules.each.as_ref(), rules.when.as_ref(), roll, has_no_other.then_some(choice)));
             rules.count.iter().for_each(|count| add(rules.each.as_ref(), rules.when.as_ref(), count, None));
         }
+        for section in &ruleset.layout.sections {
+            let shown = section
+                .items
+                .iter()
+                .filter(|item| section.filter.is_none() && (item.when.is_none() || section.when.is_none()));
+            shown
+                .filter_map(|item| Some((item.when.as_ref().or(section.when.as_ref()), item.content.as_ref()?)))
+                .for_each(|(when, content)| add(section.each.as_ref(), when, content, None));
+        }
         sites
     }
 
@@ -68,12 +77,14 @@ impl<'r> Review<'r> {
             .choice_ids()
             .filter(|&id| is_left_out(&ruleset[id]))
             .for_each(|id| drop(self.evaluator.decide(id, Value::None)));
-        self.evaluator.deadline = self.evaluator.steps + limits::STEPS;
+        let end = self.evaluator.steps + limits::STEPS;
         let mut searched = Vec::new();
         for site in self.sites() {
-            if self.evaluator.is_exhausted() {
+            if self.evaluator.steps > end {
                 return;
             }
+            // One costly formula must not use up the time of all the others.
+            self.evaluator.deadline = self.evaluator.steps + limits::STEPS / 10;
             let read = units::variables(
                 Statics { member: site.member, ..Statics::new(ruleset) },
                 site.when.into_iter().chain([site.formula]),
@@ -82,7 +93,11 @@ impl<'r> Review<'r> {
             let mut variables: Vec<_> = read
                 .into_iter()
                 .filter(|(id, _)| !is_left_out(&ruleset[*id]))
-                .filter_map(|variable| Some((variable, self.domain(variable, true)?)))
+                .filter_map(|variable| {
+                    let applies =
+                        self.evaluator.holds(ruleset[variable.0].rules.when.as_ref(), &Frame::default()) != Some(false);
+                    Some((variable, self.domain(variable, true).filter(|_| applies)?))
+                })
                 .collect();
             variables.sort_by_key(|((id, _), _)| ruleset[*id].kinds().is_empty());
             if variables
@@ -121,6 +136,14 @@ impl<'r> Review<'r> {
 
     /// Whether the choices in hand break no rule, with some setting of the picks that are tied to them.
     fn could_be_legal(&mut self, set: &ChoiceSet) -> bool {
+        let circumstances = self.evaluator.circumstances(set);
+        let is_legal =
+            !self.refused.contains(&circumstances) && self.search_legal(set) && !self.evaluator.is_exhausted();
+        self.refused.extend((!is_legal).then_some(circumstances));
+        is_legal
+    }
+
+    fn search_legal(&mut self, set: &ChoiceSet) -> bool {
         let ruleset = self.ruleset;
         if self.is_refused(None)
             || set.iter().any(|choice| self.evaluator.refusal(crate::ruleset::Check::Choice(choice)).is_some())
@@ -159,12 +182,19 @@ impl<'r> Review<'r> {
             {
                 let fault = Diagnostic::new(Code::FailedLookup, format!("there are no dice for `{}`", choice.about.id))
                     .label(&site.formula.span, "this is `none`");
-                let last = set
+                let options: Vec<_> = set.iter().filter_map(|id| self.evaluator.decision(id).option()).collect();
+                let pairings = options
                     .iter()
-                    .filter_map(|id| self.evaluator.decision(id).option())
-                    .max_by_key(|&option| self.ruleset[option].about.span.source.path.is_some());
+                    .flat_map(|&option| &self.ruleset[option].entries)
+                    .filter(|(_, key, _)| options.contains(key));
+                let places = pairings
+                    .map(|(.., span)| span)
+                    .chain(options.iter().map(|&option| &self.ruleset[option].about.span));
                 fault
-                    .label_if(last.map(|option| &self.ruleset[option].about.span), "for this option")
+                    .label_if(
+                        places.min_by_key(|span| span.source.path.is_none()),
+                        "this makes such a character possible",
+                    )
                     .help("add the missing entry, or stop permitting the combination")
             }
             _ => return,
@@ -175,7 +205,6 @@ impl<'r> Review<'r> {
         };
         if self.found.iter().filter(is_repeat).count() < if site.dice_of.is_some() { 10 } else { 1 }
             && self.could_be_legal(set)
-            && !self.evaluator.is_exhausted()
         {
             let message =
                 format!("{}, which a legal character can need: {}", fault.message(), self.evaluator.circumstances(set));

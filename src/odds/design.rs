@@ -6,7 +6,7 @@
 use super::units::{self, Subject, Unit, Variable};
 use crate::{
     character::{Culprit, Evaluator, Frame, convert, testing::Case},
-    diagnostic::{Code, Diagnostic, Span, words},
+    diagnostic::{Code, Diagnostic, words},
     limits,
     ruleset::{Check, ChoiceId, Log, Op, OptionId, Ruleset, Test, Value, files},
 };
@@ -21,6 +21,8 @@ pub(super) struct Review<'r> {
     pub found: Vec<Diagnostic>,
     /// The member that the last refusal was about.
     member: Option<OptionId>,
+    /// Settings that are known to break a rule, in words.
+    pub refused: BTreeSet<String>,
 }
 
 impl Ruleset {
@@ -41,8 +43,15 @@ impl Ruleset {
         let units = units::binding(self);
         let mut evaluator = Evaluator::new(self, vec![Value::Unknown; self.top_level], vec![]);
         evaluator.deadline = limits::STEPS;
-        let mut review =
-            Review { ruleset: self, evaluator, units: &units, groups: groups(self), found: vec![], member: None };
+        let mut review = Review {
+            ruleset: self,
+            evaluator,
+            units: &units,
+            groups: groups(self),
+            found: vec![],
+            member: None,
+            refused: BTreeSet::new(),
+        };
         review.find_impossible();
         review.find_unmeetable();
         review.find_uncovered();
@@ -234,9 +243,9 @@ impl<'r> Review<'r> {
             let mut reported = BTreeSet::new();
             // Permitted combinations come first, since theirs is the more telling reason.
             for permitted in [true, false] {
-                for (options, blamed) in all.iter().zip(&verdicts).filter_map(|(options, verdict)| {
-                    Some((options, verdict.1.as_ref().filter(|_| verdict.0 == permitted)?))
-                }) {
+                for (options, (is_permitted, blamed, member)) in all.iter().zip(&verdicts) {
+                    let Some(blamed) = blamed.as_ref().filter(|_| *is_permitted == permitted) else { continue };
+                    self.member = *member;
                     let lost: Vec<_> = options.iter().copied().filter(|option| !possible.contains(option)).collect();
                     self.evaluator.assign_all(&group, options);
                     match lost.iter().find(|&&option| reported.insert(option)) {
@@ -253,20 +262,28 @@ impl<'r> Review<'r> {
     /// Options whose requirements no character can meet.
     fn find_unmeetable(&mut self) {
         let ruleset = self.ruleset;
+        let behaviours = ruleset
+            .kinds
+            .iter()
+            .map(|kind| &kind.behaviour)
+            .chain(ruleset.options.iter().map(|option| &option.behaviour));
+        let granted: BTreeSet<_> =
+            behaviours.flat_map(|behaviour| &behaviour.grants).filter_map(|(grant, _)| grant.option()).collect();
         let grouped: Vec<_> = self.groups.iter().flatten().flat_map(|&choice| ruleset[choice].kinds()).collect();
         let demanding = ruleset.option_ids().filter(|&option| {
             ruleset.requirements(option).next().is_some() && !grouped.contains(&&ruleset[option].kind)
         });
-        for option in demanding
-            .filter(|&option| ruleset[option].origins.len() == 1)
-            .take(limits::COMBINATIONS)
-            .collect::<Vec<_>>()
+        for option in
+            demanding.filter(|&option| !granted.contains(&option)).take(limits::COMBINATIONS).collect::<Vec<_>>()
         {
             let own: Vec<_> = ruleset
                 .requirements(option)
                 .map(|requirement| Unit::of_requirement(ruleset, option, &requirement.test))
                 .collect();
-            match self.refute(&[], &own) {
+            match self
+                .refute(&[], &own)
+                .or_else(|| needs_itself(ruleset, option, &granted).then(|| [Culprit::Option(option)].into()))
+            {
                 _ if self.evaluator.is_exhausted() => return,
                 Some(blamed) => self.report_impossible(&[option], &blamed),
                 None => {}
@@ -304,15 +321,15 @@ impl<'r> Review<'r> {
                 let is_read = |at: &usize| {
                     test.contains(&|op| matches!(op, Op::Field(_, accesses) if accesses.iter().any(|(kind, access)| *kind == ruleset[option].kind && matches!(access, crate::ruleset::Access::Field(field) if field == at))))
                 };
-                let own = (0..ruleset[option].fields.len())
-                    .filter(is_read)
-                    .filter_map(|at| ruleset[option].fields[at].as_ref());
-                figures.extend(own.map(|figure| {
-                    (
-                        entry_in(&figure.span, self.member.map(|member| ruleset[member].about.id.as_str())),
-                        format!("`{rule}` reads this"),
-                    )
-                }));
+                for at in (0..ruleset[option].fields.len()).filter(is_read) {
+                    let entry = ruleset[option]
+                        .entries
+                        .iter()
+                        .find(|(field, key, _)| *field == at && Some(*key) == self.member);
+                    let place =
+                        entry.map(|(.., span)| span).or(ruleset[option].fields[at].as_ref().map(|figure| &figure.span));
+                    figures.extend(place.map(|span| (span.clone(), format!("`{rule}` reads this"))));
+                }
             }
         }
         let rules = blamed.iter().map(|culprit| {
@@ -337,20 +354,27 @@ impl Unit<'_> {
         match self.subject {
             Subject::Rule(rule, _) | Subject::Whole(Check::Rule(rule)) => Some(Culprit::Rule(rule)),
             Subject::Requirement(option, _) => Some(Culprit::Option(option)),
-            Subject::Whole(Check::Budget(budget)) => Some(Culprit::Budget(budget)),
+            Subject::Whole(Check::Budget(budget)) => Some(Culprit::Value(budget)),
             Subject::Whole(Check::Choice(choice)) => Some(Culprit::Choice(choice)),
             Subject::Whole(Check::Requirements) => None,
         }
     }
 }
 
-/// The part of a `per` field that gives one member, if it is written inline. Otherwise the whole field.
-fn entry_in(field: &Span, member: Option<&str>) -> Span {
-    let entry = member.and_then(|member| {
-        crate::document::parse_value(field).ok()?.get(member).map(|entry| entry.key.to(&entry.span).range())
-    });
-    entry.map_or_else(
-        || field.clone(),
-        |entry| Span::new(&field.source, field.range().start + entry.start..field.range().start + entry.end),
-    )
+/// Whether an option's plain `has(...)` requirements lead back to it, with no grant to break the circle.
+fn needs_itself(ruleset: &Ruleset, option: OptionId, granted: &BTreeSet<OptionId>) -> bool {
+    const FURTHEST: usize = 100;
+    let (mut waiting, mut seen): (Vec<_>, _) =
+        (ruleset.requirements(option).map(|own| &own.test).collect(), BTreeSet::new());
+    while let Some(test) = waiting.pop().filter(|_| seen.len() < FURTHEST) {
+        match &test.op {
+            Op::And(a, b) => waiting.extend([&**a, &**b]),
+            Op::Times(needed, _, true) if *needed == option => return true,
+            Op::Times(needed, _, true) if !granted.contains(needed) && seen.insert(*needed) => {
+                waiting.extend(ruleset.requirements(*needed).map(|own| &own.test))
+            }
+            _ => {}
+        }
+    }
+    false
 }

@@ -22,6 +22,8 @@ pub(crate) struct Qualifying {
     pub none: Fraction,
     /// The size of the sample, if the chances are estimates.
     pub sample: Option<u64>,
+    /// Open choices. The rules that need them are left out.
+    pub waits_for: Vec<ChoiceId>,
 }
 
 struct Question<'a, 'r> {
@@ -35,6 +37,9 @@ struct Question<'a, 'r> {
     /// The choices that are rolled before the picks, and those that are then arranged.
     rolled: Vec<ChoiceId>,
     arranged: Vec<ChoiceId>,
+    /// The open choices that some rules on the combination need, and whether all of them do.
+    waits_for: Vec<ChoiceId>,
+    is_stuck: bool,
 }
 
 pub(crate) fn qualifying(given: &Character<'_>, by: &[String], sampling: &Sampling<'_>) -> Result<Qualifying, Error> {
@@ -46,9 +51,9 @@ pub(crate) fn qualifying(given: &Character<'_>, by: &[String], sampling: &Sampli
                 choices.extend(Some(choice).filter(|choice| !choices.contains(choice)))
             }
             Some(_) => log.push(
-                Diagnostic::new(Code::TypeMismatch, format!("`{name}` is not a choice of one option"))
-                    .at(&span)
-                    .help("for a number, use `--of`"),
+                Diagnostic::new(Code::TypeMismatch, format!("`{name}` is not a choice of one option")).at(&span).help(
+                    "`--by` varies choices that pick a single option; for anything else, `--of` shows what is rolled",
+                ),
             ),
             None => {}
         }
@@ -69,6 +74,15 @@ pub(crate) fn qualifying(given: &Character<'_>, by: &[String], sampling: &Sampli
         return Err(Error(errors));
     }
     let mut question = Question::new(given, &choices, &all);
+    if let Some(first) = question.waits_for.first().map(|&choice| &ruleset[choice]).filter(|_| question.is_stuck) {
+        let (id, error) = (&first.about.id, |message: String| Diagnostic::new(Code::CannotRoll, message));
+        return Err(Error::from(match first.kinds() {
+            [] => error(format!("qualifying depends on `{id}`, which is not rolled with these settings"))
+                .help("use `--set` to choose a way of rolling it"),
+            _ => error(format!("qualifying depends on `{id}`, which is still open"))
+                .help(format!("add it to `--by`, or fix it with `--set {id}=...`")),
+        }));
+    }
     let exact = question.exactly();
     if let Some((fault, _)) = question.evaluator.faults.pop().filter(|_| question.evaluator.is_exhausted()) {
         return Err(fault.into());
@@ -82,7 +96,7 @@ pub(crate) fn qualifying(given: &Character<'_>, by: &[String], sampling: &Sampli
             (options.clone(), known.next_if(|(permitted, _)| *permitted == options).map(|(_, chance)| chance))
         })
         .collect();
-    Ok(Qualifying { choices: choices.clone(), rows, none, sample })
+    Ok(Qualifying { choices: choices.clone(), rows, none, sample, waits_for: question.waits_for })
 }
 
 impl<'a, 'r> Question<'a, 'r> {
@@ -93,14 +107,15 @@ impl<'a, 'r> Question<'a, 'r> {
         let (mut rolled, mut arranged) = (Vec::new(), Vec::new());
         for &id in ruleset.schedule.order.iter().filter(|&&id| !ruleset[id].reads.meets(&varied)) {
             let rules = &ruleset[id].rules;
+            let first = ruleset[id].each_kind.map_or(Value::Unknown, |kind| ruleset[kind].all.part(0).clone());
             if !evaluator.choice(id).is_known() && evaluator.holds(rules.when.as_ref(), &frame) == Some(true) {
                 let [arrange, roll] = [&rules.arrange, &rules.roll].map(|formula| {
                     formula
                         .as_ref()
-                        .is_some_and(|formula| !evaluator.evaluate(formula, &frame.at(Value::Unknown, 0)).is_none())
+                        .map_or(Value::None, |formula| evaluator.evaluate(formula, &frame.at(first.clone(), 0)))
                 });
-                arranged.extend(arrange.then_some(id));
-                rolled.extend((roll && !arrange).then_some(id));
+                arranged.extend((!arrange.is_none()).then_some(id));
+                rolled.extend((roll.is_there() && arrange.is_none()).then_some(id));
             }
         }
         let mut units = units::binding(ruleset);
@@ -124,25 +139,44 @@ impl<'a, 'r> Question<'a, 'r> {
                 conditions: members.into_iter().map(|member| vec![(id, member)]).collect(),
             });
         }
-        let (mut permitted, mut undecided) = (Vec::new(), vec![false; units.len()]);
+        let (mut permitted, mut undecided, mut open) = (Vec::new(), vec![false; units.len()], ChoiceSet::EMPTY);
         for options in all {
             evaluator.assign_all(choices, options);
             let results: Vec<_> = units.iter().map(|unit| unit.passes(&mut evaluator)).collect();
             if !results.contains(&Some(false)) {
                 permitted.push(options.as_slice());
+                let is_open = |id: &ChoiceId| {
+                    ruleset[*id].is_required()
+                        && !rolled.contains(id)
+                        && !arranged.contains(id)
+                        && !evaluator.choice(*id).is_known()
+                };
+                open = open.union(ruleset.choice_ids().filter(is_open).collect());
                 undecided.iter_mut().zip(results).for_each(|(undecided, result)| *undecided |= result.is_none());
             }
         }
         let is_drawn = |(choice, _): Variable| rolled.contains(&choice) || arranged.contains(&choice);
         let is_own_range =
             |unit: &Unit<'_>| matches!(unit.subject, Subject::Whole(Check::Choice(id)) if rolled.contains(&id));
-        let units: Vec<_> = units
-            .into_iter()
-            .zip(undecided)
-            .filter(|(unit, undecided)| is_own_range(unit) || (*undecided && unit.variables().any(is_drawn)))
-            .map(|(unit, _)| unit)
-            .collect();
-        Self { given, evaluator, choices, permitted, units, rolled, arranged }
+        let (mut kept, mut waits_for) = (Vec::new(), ChoiceSet::EMPTY);
+        for (unit, _) in units.into_iter().zip(undecided).filter(|(unit, undecided)| *undecided || is_own_range(unit)) {
+            let missing: ChoiceSet =
+                unit.variables().map(|(choice, _)| choice).filter(|&choice| open.contains(choice)).collect();
+            if matches!(unit.subject, Subject::Rule(..)) && unit.variables().any(|(choice, _)| varied.contains(choice))
+            {
+                waits_for = waits_for.union(missing.iter().filter(|&choice| !ruleset[choice].is_list).collect());
+            }
+            // A rule that waits for another choice says nothing yet, and is left out.
+            if is_own_range(&unit)
+                || (unit.variables().any(is_drawn)
+                    && (missing.is_empty() || matches!(unit.subject, Subject::Whole(Check::Requirements))))
+            {
+                kept.push(unit);
+            }
+        }
+        let is_stuck = !waits_for.is_empty() && kept.iter().all(is_own_range);
+        let waits_for = ruleset.schedule.order.iter().copied().filter(|&choice| waits_for.contains(choice)).collect();
+        Self { given, evaluator, choices, permitted, units: kept, rolled, arranged, waits_for, is_stuck }
     }
 
     fn dice(&mut self, choice: ChoiceId, frame: &Frame) -> Option<Dice> {

@@ -27,6 +27,8 @@ pub(crate) struct Log {
     pub offers: Vec<(String, String)>,
     /// The loose text of the files that could not be parsed.
     pub(super) unparsed: String,
+    /// The headings that are neither a section nor a kind, and the ids under them.
+    pub(super) undeclared: FxHashSet<String>,
 }
 
 impl Deref for Log {
@@ -128,6 +130,14 @@ impl Log {
                     None if !self.can_compare(kinds.iter().map(|&kind| ruleset[kind].range.len()).sum()) => {
                         error.help("check the spelling")
                     }
+                    None if let Some((kind, id)) =
+                        name.split_once('.').and_then(|(kind, id)| Some((*ruleset.kind_ids.get(kind)?, id))) =>
+                    {
+                        let error =
+                            self.suggest(error, id, ruleset[kind].options().map(|option| &ruleset[option].about));
+                        let near = error.fix().map(|(_, near)| format!("{}.{near}", ruleset[kind].about.id));
+                        near.into_iter().fold(error, |error, near| error.did_you_mean(&near))
+                    }
                     None => self.suggest(error, name, ruleset.options_of(kinds).map(|option| &ruleset[option].about)),
                 }
             }
@@ -173,6 +183,9 @@ impl Log {
                 !((about_a_name(d) || matches!(d.kind(), MissingKey | MissingEntry)) && d.span().is_some_and(hidden))
             });
         }
+        let is_undeclared =
+            |span: &Span| self.undeclared.contains(&words::loose(span.text().trim_matches(['"', '\''])));
+        all.retain(|d| !(about_a_name(d) && d.kind() != UnknownKey && d.span().is_some_and(is_undeclared)));
         let mut kept: Vec<Diagnostic> = Vec::new();
         for diagnostic in &all {
             let alike = |other: &&Diagnostic| other.message() == diagnostic.message();

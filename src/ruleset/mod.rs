@@ -195,6 +195,25 @@ impl Ruleset {
         self.behaviours(option).into_iter().flat_map(|behaviour| behaviour.parameters.iter().copied())
     }
 
+    /// The same choices in the order to make them: each after those whose answers it reads.
+    pub(crate) fn parameters_in_order(&self, option: OptionId) -> Vec<ChoiceId> {
+        let reads = |reader: ChoiceId, other: ChoiceId| {
+            let is_other =
+                |(_, access): &(KindId, Access)| matches!(access, Access::Parameter(id) if *id == self[other].about.id);
+            let mut formulas = self[reader].rules.checking().chain(self[reader].rules.random.formulas());
+            reader != other
+                && formulas.any(|formula| {
+                    formula.contains(&|op| matches!(op, Op::Field(_, accesses) if accesses.iter().any(is_other)))
+                })
+        };
+        let (mut waiting, mut order): (Vec<_>, _) = (self.parameters(option).collect(), Vec::new());
+        while !waiting.is_empty() {
+            let ready = waiting.iter().position(|&reader| waiting.iter().all(|&other| !reads(reader, other)));
+            order.push(waiting.remove(ready.unwrap_or(0)));
+        }
+        order
+    }
+
     pub(crate) fn requirements(&self, option: OptionId) -> impl Iterator<Item = &Requirement> {
         self.behaviours(option).into_iter().flat_map(|behaviour| &behaviour.requires)
     }

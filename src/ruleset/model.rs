@@ -58,6 +58,8 @@ pub(crate) struct Opt {
     pub has_former_ids: bool,
     /// The fields that it sets, by position in its kind.
     pub fields: Vec<Option<Formula>>,
+    /// Where each entry of its `per` fields is written: the field, the key and the place.
+    pub entries: Vec<(usize, OptionId, Span)>,
     pub behaviour: Behaviour,
     /// Kinds whose options can bring this one with them, its own included.
     pub origins: Vec<KindId>,

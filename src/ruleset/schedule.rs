@@ -64,6 +64,16 @@ pub(super) fn plan(ruleset: &mut Ruleset, log: &mut Log) {
     let mut rank: Vec<usize> = vec![0; order.len()];
     order.iter().enumerate().for_each(|(at, choice)| rank[choice.index()] = at);
     checks.sort_by_cached_key(|(_, reads)| reads.iter().map(|choice| rank[choice.index()]).max());
+    let mut reached = 0;
+    let mut steps: Vec<_> = std::mem::take(&mut ruleset.steps)
+        .into_iter()
+        .map(|step| {
+            reached = step.choices.iter().map(|choice| rank[choice.index()]).max().unwrap_or(reached);
+            (reached, step)
+        })
+        .collect();
+    steps.sort_by_key(|(reached, _)| *reached);
+    ruleset.steps = steps.into_iter().map(|(_, step)| step).collect();
     let mut dependents: Vec<Vec<Range<usize>>> = vec![vec![]; ruleset.top_level];
     let holders = shapes.iter().enumerate().map(|(at, reads)| (at..at + 1, reads));
     for (slots, reads) in holders.chain(ruleset.values.iter().map(|value| value.slots.clone()).zip(&values)) {
@@ -93,8 +103,11 @@ pub(super) fn plan(ruleset: &mut Ruleset, log: &mut Log) {
             ruleset.rules[rule.index()].reads = *reads;
         }
     }
-    let has_gated_defaults =
-        takers.iter().any(|id| ruleset[id].rules.default.is_some() && !ruleset[id].reads.is_empty());
+    let has_gated_defaults = ruleset.choices.iter().any(|choice| {
+        choice.takes
+            && choice.rules.default.is_some()
+            && choice.rules.shaping().any(|formula| formula.as_constant().is_none())
+    });
     let slots = ruleset.values.last().map_or(ruleset.top_level, |value| value.slots.end);
     ruleset.schedule = Schedule {
         slots,

@@ -92,6 +92,7 @@ impl<'a> Checker<'a> {
             (Type::Text, Type::Number | Type::Dice) => "numbers and dice inside a formula take no quotes".into(),
             (Type::Map(..), _) => format!("say which one, as in `{text}[...]`"),
             (Type::Table(_), _) => format!("look up a row, as in `{text}[...]`"),
+            (Type::List(entry), Type::Number | Type::Dice) if !entry.fits(&Type::Dice) => format!("for the number of its entries, write `count({text})`"),
             (Type::List(_), Type::Number | Type::Dice) => format!("use `sum({text})` or `count({text})`, or pick out one entry with `[...]`"),
             (Type::Row(_) | Type::Option(_), Type::Number | Type::Dice | Type::Bool) => format!("say which of its figures you mean, with a dot: `{text}.name`"),
             _ => format!("write a formula that gives {}", self.ruleset.describe(wanted)),
@@ -104,6 +105,7 @@ impl<'a> Checker<'a> {
         let error =
             Diagnostic::new(Code::TypeMismatch, format!("expected {wanted}, but `{}` is {found}", formula.text()));
         let error = error.at(&formula.span).label_if(self.definition(formula), "it is defined here");
+        let error = self.with_suspect(error, formula);
         self.log.push(error.help(help));
     }
 
@@ -111,9 +113,18 @@ impl<'a> Checker<'a> {
         let text = formula.text();
         let error = Diagnostic::new(Code::MayBeNone, format!("`{text}` can be absent"))
             .label(&formula.span, "this may be `none`");
-        let error = error.label_if(self.definition(formula), "it is defined here");
+        let error = self.with_suspect(error.label_if(self.definition(formula), "it is defined here"), formula);
         self.log
             .push(error.help(format!("give a fallback, as in `{text} otherwise 0`, or test `{text} != none` first")));
+    }
+
+    /// Labels an option's choice whose id is one slip away from the name that a formula ends in, since the slip may be there.
+    fn with_suspect(&mut self, error: Diagnostic, formula: &Formula) -> Diagnostic {
+        let (text, parameters) = (formula.text(), &self.ruleset.choices[self.ruleset.top_level..]);
+        let name = text.rsplit('.').next().filter(|name| name.len() > 3 && self.log.can_compare(parameters.len()));
+        let suspect =
+            name.and_then(|name| parameters.iter().find(|choice| strsim::osa_distance(name, &choice.about.id) == 1));
+        error.label_if(suspect.map(|choice| &choice.about.span), "is this misspelt?")
     }
 
     /// Where the thing that a formula reads is defined.

@@ -164,6 +164,8 @@ impl Checker<'_> {
                 error.label(removal, "it is removed here").help("replace this formula in the overlay too")
             }
             _ if let Some((owner, ..)) = owner => error.did_you_mean(&format!("{owner}.{name}")),
+            _ if let Some(member) = ruleset.member_named(name) => error.did_you_mean(&member),
+            "index" => error.help("`index` is known only in a choice with `count` or `many`, and under an `each` that goes through a list"),
             "L" | "l" => error.help("to drop the lowest die, write `4d6dl1` or `4d6 drop lowest`"),
             "H" | "h" => error.help("to drop the highest die, write `4d6dh1` or `4d6 drop highest`"),
             "yes" => error.did_you_mean("true"),
@@ -175,7 +177,10 @@ impl Checker<'_> {
             _ => {
                 let kinds = ruleset.kinds.iter().map(|kind| &kind.about);
                 let defined = ruleset.names.values().map(|&global| ruleset.about(global)).chain(kinds);
-                match words::nearest(name, defined.clone().map(|about| about.id.as_str()).chain(nearby)) {
+                // Of two that are as near, one that nothing has used yet is the likelier.
+                let unused = defined.clone().filter(|about| !self.log.is_used(about)).map(|about| about.id.as_str());
+                let nearest = [words::nearest(name, unused), words::nearest(name, defined.clone().map(|about| about.id.as_str()).chain(nearby))];
+                match nearest.into_iter().flatten().min_by_key(|near| strsim::osa_distance(name, near)) {
                     // The definition is shown only if nothing has used it, since then it may be the misspelt one.
                     Some(near) => {
                         let suspect = defined.clone().find(|about| about.id == near && !self.log.is_used(about));
@@ -195,6 +200,24 @@ impl Checker<'_> {
 }
 
 impl Ruleset {
+    /// `family.option`, if a name is an option that some family has a member for.
+    fn member_named(&self, name: &str) -> Option<String> {
+        let choices = self.choice_ids().map(|id| (&self[id].about, self[id].each_kind));
+        let mut families = self.values.iter().map(|value| (&value.about, value.kind())).chain(choices).take(1_000);
+        let member = |kind: KindId| self[kind].lookup.get(&words::loose(name))?.first().copied();
+        let all: Vec<_> = families.by_ref().filter_map(|(about, kind)| Some((about, member(kind?)?))).collect();
+        // Of several, the one that the others are worked out from is the likeliest.
+        let is_basic = |(about, _): &&(&crate::ruleset::About, _)| {
+            self.values
+                .iter()
+                .any(|value| value.about.id == about.id && value.formula.contains(&|op| matches!(op, Op::Choice(_))))
+        };
+        all.iter()
+            .find(is_basic)
+            .or(all.first())
+            .map(|(about, option)| format!("{}.{}", about.id, self[*option].about.id))
+    }
+
     /// What a name is, for an editor.
     pub(crate) fn summary(&self, global: Global) -> String {
         match global {

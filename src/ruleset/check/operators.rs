@@ -136,6 +136,9 @@ impl Checker<'_> {
             }
             Operator::Arithmetic(operation) => {
                 let (a, b) = self.pair(left, right, hint);
+                if operation == Arithmetic::Add && a.1 == Type::Any && matches!(b.1, Type::List(_)) {
+                    return invalid();
+                }
                 if operation == Arithmetic::Add && matches!(a.1, Type::List(_)) && !b.1.is_maybe() {
                     let ty = self.join(
                         a.1,

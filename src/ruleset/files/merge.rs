@@ -50,13 +50,48 @@ pub(super) fn overlay(
     let mut take = |key: &str| layer.as_table_mut()?.shift_remove(key);
     let (removals, renames) = (take("remove"), take("rename"));
     if let Some(removals) = removals.filter(|node| report.keep(node.table()).is_some()) {
-        remove(base, &removals, "", edits, report);
+        remove(base, &removals, "", builds_on, edits, report);
     }
     if let Some(renames) = renames.filter(|node| report.keep(node.table()).is_some()) {
         renames.entries().for_each(|(section, names)| rename(base, section, names, edits, report));
     }
+    follow_edits(base, &mut layer, edits, report);
     let kinds = base.get("kind").cloned();
     Overlay { builds_on, report, kinds, path: vec![] }.merge(base, layer);
+}
+
+/// A change to something by its old id is a change to it under its new one. A change to what was removed is a mistake.
+fn follow_edits(base: &Node, layer: &mut Node, edits: &Edits, report: &mut Report) {
+    for (section, old, new) in &edits.renamed {
+        let Some(patches) = layer.as_table_mut().and_then(|layer| layer.get_mut(section)) else { continue };
+        let is_reused = base.get(section).is_some_and(|known| known.get(old).is_some());
+        if let Some(patch) = patches.as_table_mut().filter(|_| !is_reused).and_then(|patches| patches.shift_remove(old))
+        {
+            let mut moved = Node::empty_table(patch.span.clone());
+            moved.as_table_mut().map(|moved| moved.insert(new.clone(), patch));
+            join(patches, moved, report);
+        }
+    }
+    for (path, removal) in &edits.removed {
+        let Some((section, id)) = path.split_once('.') else { continue };
+        let is_patch = |node: &Node| node.get("name").is_none() && node.key.source.name != removal.source.name;
+        let is_gone = base.get(section).is_none_or(|known| known.get(id).is_none());
+        let patches = layer.as_table_mut().and_then(|layer| layer.get_mut(section)?.as_table_mut());
+        if let Some(patch) = patches
+            .filter(|patches| is_gone && patches.get(id).is_some_and(is_patch))
+            .and_then(|patches| patches.shift_remove(id))
+        {
+            let warning =
+                Diagnostic::new(Code::OverlayClash, format!("this changes `{path}`, which an earlier overlay removes"))
+                    .warning();
+            report.push(
+                warning
+                    .label(&patch.key, "this has no effect")
+                    .label(removal, "it is removed here")
+                    .help("to define it anew, give it a `name`"),
+            );
+        }
+    }
 }
 
 /// The key of a table that a name means, or else a report that there is nothing to `verb`.
@@ -73,12 +108,26 @@ fn existing(table: Option<&Table>, name: &str, span: &Span, verb: &str, report: 
     found.map(str::to_owned)
 }
 
-fn remove(base: &mut Node, removals: &Node, path: &str, edits: &mut Edits, report: &mut Report) {
+/// A part of a definition that was set by an overlay which this one knows nothing of.
+fn foreign<'n>(node: &'n Node, builds_on: &dyn Fn(u16) -> bool) -> Option<&'n Node> {
+    Some(node)
+        .filter(|node| !builds_on(node.layer))
+        .or_else(|| node.entries().find_map(|(_, inner)| foreign(inner, builds_on)))
+}
+
+fn remove(
+    base: &mut Node,
+    removals: &Node,
+    path: &str,
+    builds_on: &dyn Fn(u16) -> bool,
+    edits: &mut Edits,
+    report: &mut Report,
+) {
     if removals.as_table().is_some() {
         for (name, inner) in removals.entries() {
             let key = existing(base.as_table(), name, &inner.key, "remove from", report);
             if let Some((key, child)) = key.and_then(|key| Some((key.clone(), base.as_table_mut()?.get_mut(&key)?))) {
-                remove(child, inner, &format!("{path}{key}."), edits, report);
+                remove(child, inner, &format!("{path}{key}."), builds_on, edits, report);
             }
         }
         return;
@@ -90,8 +139,29 @@ fn remove(base: &mut Node, removals: &Node, path: &str, edits: &mut Edits, repor
         let text = report.keep(
             name.text().map_err(|error| error.help("list what to remove: `[remove]` and then `section = [\"id\"]`")),
         );
-        if let Some(key) = text.and_then(|text| existing(base.as_table(), text, &name.span, "remove", report)) {
-            base.as_table_mut().map(|table| table.shift_remove(&key));
+        let follow = |id: &str| {
+            edits.renamed.iter().fold(id.to_owned(), |id, (section, old, new)| {
+                if *old == id && path.strip_suffix('.') == Some(section) { new.clone() } else { id }
+            })
+        };
+        let current = text.map(|text| if base.get(text).is_some() { text.to_owned() } else { follow(text) });
+        if let Some(key) =
+            current.as_deref().and_then(|text| existing(base.as_table(), text, &name.span, "remove", report))
+        {
+            let gone = base.as_table_mut().and_then(|table| table.shift_remove(&key));
+            if let Some(change) = gone.as_ref().and_then(|gone| foreign(gone, builds_on)) {
+                let warning = Diagnostic::new(
+                    Code::OverlayClash,
+                    format!("this removes `{path}{key}`, which `{}` changes", change.key.source.name),
+                )
+                .warning();
+                report.push(
+                    warning
+                        .at(&name.span)
+                        .label(&change.key, "this is lost")
+                        .help("the later overlay wins; if that is meant, have it extend the earlier one"),
+                );
+            }
             edits.removed.push((format!("{path}{key}"), name.span.clone()));
         }
     }
@@ -175,7 +245,7 @@ impl Overlay<'_> {
             let merges = node.as_table().is_some() && !(key == "rows" && self.path.len() > 2);
             match known.get_mut(&key) {
                 old if edits_list => {
-                    let start = old.map(|old| old.clone()).or_else(|| self.default_here());
+                    let start = old.map(|old| old.clone()).or_else(|| self.default_here(&node));
                     known.insert(key, self.edit_list(start, node));
                 }
                 Some(old) if merges && old.as_table().is_some() => self.merge(old, node),
@@ -196,14 +266,27 @@ impl Overlay<'_> {
         }
     }
 
-    fn default_here(&self) -> Option<Node> {
-        let [kind, _, field] = &self.path[..] else { return None };
-        self.kinds.as_ref()?.get(kind)?.get("fields")?.get(field)?.get("default").cloned()
+    /// The list that a field has when an option leaves it out.
+    fn default_here(&mut self, edit: &Node) -> Option<Node> {
+        let [kind, option, id] = &self.path[..] else { return None };
+        let field = self.kinds.as_ref()?.get(kind)?.get("fields")?.get(id)?;
+        if field.get("optional").is_some_and(|optional| optional.bool().unwrap_or(false)) {
+            let error =
+                Diagnostic::new(Code::WrongType, format!("`{option}` has no `{id}` list to change")).at(&edit.span);
+            self.report.push(
+                error
+                    .label(&field.key, "it may be left out, which is not the same as empty")
+                    .help("write the whole list, in square brackets"),
+            );
+        }
+        field.get("default").cloned()
     }
 
     fn edit_list(&mut self, start: Option<Node>, edit: Node) -> Node {
-        let mut list = start.unwrap_or_else(|| Node { data: Data::List(vec![]), ..edit.clone() });
-        list.data = Data::List(list.one_or_more().to_vec());
+        let entries = start.as_ref().map_or(vec![], |start| start.one_or_more().to_vec());
+        let span = start.filter(|start| start.list().is_ok()).map_or(edit.span.clone(), |start| start.span);
+        let mut list =
+            Node { data: Data::List(entries), span, key: edit.key.clone(), layer: edit.layer, replaced: None };
         for (key, entry) in edit.entries().filter(|(key, _)| !["add", "remove"].contains(key)) {
             let error =
                 Diagnostic::new(Code::UnknownKey, format!("a change to a list has no key `{key}`")).at(&entry.key);

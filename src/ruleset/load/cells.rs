@@ -5,7 +5,7 @@ use crate::{
     document::{Data, Node, Section, Text},
     number::{Interval, Number},
     ruleset::{
-        Field, Formula, Global, Op, Ruleset, Table, Type, Value,
+        Field, Formula, Global, Op, OptionId, Ruleset, Table, Type, Value,
         check::{Checker, Typed},
     },
 };
@@ -136,7 +136,14 @@ impl Checker<'_> {
         matches!(ty, Type::Option(kinds) if self.ruleset.removal(kinds, name).is_some() && self.ruleset.options_named(kinds, name).is_empty())
     }
 
-    pub(super) fn field_cell(&mut self, node: &Node, field: &Field, shape: &Shape) -> Formula {
+    /// `place` is told where each entry of a `per` field is written.
+    pub(super) fn field_cell(
+        &mut self,
+        node: &Node,
+        field: &Field,
+        shape: &Shape,
+        place: &mut dyn FnMut(OptionId, Span),
+    ) -> Formula {
         let ruleset = self.ruleset;
         self.log.describe(&node.key, Some(&field.about.span), || {
             format!("{}\n\n{}", ruleset.describe(&field.ty), field.about.description)
@@ -148,7 +155,9 @@ impl Checker<'_> {
             return Formula::invalid(&node.span);
         }
         for (name, cell) in node.entries().filter(|(name, _)| !self.is_removed(key_type, name)).collect::<Vec<_>>() {
-            let (key, cell) = (self.log.option(ruleset, kinds, name, &cell.key), self.cell(cell, entry_type));
+            let key = self.log.option(ruleset, kinds, name, &cell.key);
+            key.into_iter().for_each(|key| place(key, cell.key.to(&cell.span)));
+            let cell = self.cell(cell, entry_type);
             misspelt |= key.is_none();
             entries.extend(key.map(|key| (key.into(), cell)));
         }

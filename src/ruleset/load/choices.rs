@@ -50,7 +50,11 @@ impl<'d> Loader<'d> {
     }
 
     fn declare_parameters(&mut self, kind: KindId, owner: &'d Node) -> Vec<ChoiceId> {
-        let Some(node) = owner.get("choose").filter(|node| self.log.keep(node.table()).is_some()) else {
+        let Some(node) = owner
+            .get_as_meant("choose")
+            .filter(|node| self.ruleset[kind].fields.iter().all(|field| field.about.id != node.key.text()))
+            .filter(|node| self.log.keep(node.table()).is_some())
+        else {
             return vec![];
         };
         if node.entries().count() > limits::FIELDS {
@@ -191,7 +195,12 @@ impl<'d> Loader<'d> {
             }
         };
         if !matches!(ty, Type::Any | Type::Number) {
-            numbering.iter().for_each(|key| section.forbid(key, "the answer is not a number", self.log));
+            let reason = if section.get("pick").is_some() {
+                "the answer is an option; to roll for one, roll in another choice and look the option up in this one's `default`"
+            } else {
+                "the answer is not a number"
+            };
+            numbering.iter().for_each(|key| section.forbid(key, reason, self.log));
         }
         if !matches!(ty, Type::Any | Type::Option(_)) {
             section.forbid("where", "the answer is not an option; use `range`, or a `[rule.*]`", self.log);
@@ -233,6 +242,13 @@ impl<'d> Loader<'d> {
         }
         let whole_list = choice.is_list && count.is_none();
         let default = node.get("default").map(|default| {
+            let is_formula = |text: &str| {
+                text.contains(['[', '(', '\'', '.']) && checker.ruleset.options_named(choice.kinds(), text).is_empty()
+            };
+            if !choice.kinds().is_empty() && default.as_text().is_some_and(is_formula) {
+                return checker
+                    .formula(default, &if whole_list { choice.answer.clone().list() } else { choice.answer.clone() });
+            }
             checker.cell(default, &if whole_list { choice.answer.clone().list() } else { choice.answer.clone() })
         });
         let roll = checker.optional(node, "roll", &Type::Dice.maybe_if(true));

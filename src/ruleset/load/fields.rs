@@ -91,7 +91,7 @@ impl Loader<'_> {
 
     pub(super) fn declare_fields(&mut self) -> Option<()> {
         for kind in self.ruleset.kind_ids() {
-            let Some(fields) = self.kind_nodes[kind.index()].get("fields") else { continue };
+            let Some(fields) = self.kind_nodes[kind.index()].get_as_meant("fields") else { continue };
             if self.log.keep(fields.table()).is_some_and(|table| table.len() > limits::FIELDS) {
                 self.log.push(Diagnostic::limit("fields in a kind", limits::FIELDS).at(&fields.key));
                 return None;
@@ -117,6 +117,11 @@ impl Loader<'_> {
     fn field_type(&mut self, node: &Node) -> Type {
         if node.as_text().is_some() {
             return self.type_named(node);
+        }
+        if node.as_table().is_none() {
+            let help = "a kind gives each field's type, such as \"number\"; for a figure that most options share, write `{ type = \"number\", default = 1 }`";
+            self.log.push(node.expected("a type").help(help));
+            return Type::Any;
         }
         let Some(section) = Section::new(node, "a field", keys::FIELD, self.log).filter(Section::is_clean) else {
             return Type::Any;
@@ -203,7 +208,8 @@ impl Loader<'_> {
                     });
                 }
                 let mut checker = super::Checker::new(ruleset, log, &scope);
-                let cells = ruleset[kind].fields.iter().zip(&shapes).map(|(field, shape)| {
+                let mut entries = Vec::new();
+                let cells = ruleset[kind].fields.iter().zip(&shapes).enumerate().map(|(at, (field, shape))| {
                     let id = field.about.id.as_str();
                     if node.get(id).is_none()
                         && shape.is_required
@@ -222,9 +228,12 @@ impl Loader<'_> {
                                 .help(help),
                         );
                     }
-                    node.get(id).map(|cell| checker.field_cell(cell, field, shape))
+                    node.get(id).map(|cell| {
+                        checker.field_cell(cell, field, shape, &mut |key, span| entries.push((at, key, span)))
+                    })
                 });
                 self.ruleset.options[option.index()].fields = cells.collect();
+                self.ruleset.options[option.index()].entries = entries;
             }
         }
     }
@@ -234,8 +243,9 @@ impl Loader<'_> {
         for at in 0..self.ruleset[kind].fields.len() {
             let Field { about, ty, .. } = &self.ruleset[kind].fields[at];
             let (span, ty) = (about.span.clone(), ty.clone());
-            let written =
-                self.kind_nodes[kind.index()].get("fields").and_then(|fields| fields.get(&about.id)?.get("default"));
+            let written = self.kind_nodes[kind.index()]
+                .get_as_meant("fields")
+                .and_then(|fields| fields.get(&about.id)?.get("default"));
             let entry = if let Type::Map(_, entry) = &ty { entry } else { &ty };
             let mut checker = self.checker(&scope);
             let default = match (written, &ty) {

@@ -104,6 +104,7 @@ impl<'d> Loader<'d> {
                 placeholder,
                 has_former_ids,
                 fields: vec![],
+                entries: vec![],
                 behaviour: Behaviour::default(),
                 origins: vec![kind],
             });

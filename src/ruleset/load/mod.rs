@@ -74,6 +74,7 @@ pub(super) fn load(merged: Merged, log: &mut Log) -> Ruleset {
 impl<'d> Loader<'d> {
     /// Gives everything its id and type, so that a formula can name what comes after it.
     fn declare(&mut self) -> Option<()> {
+        sections::check_twins(&self.sections, self.log)?;
         self.declare_kinds()?;
         self.declare_fields()?;
         self.declare_choices()?;
@@ -95,7 +96,9 @@ impl<'d> Loader<'d> {
         self.ruleset.conversions =
             conversions.map(|(id, node)| Deferred { id: id.into(), node: node.clone() }).collect();
         self.ruleset.unused = self.find_unused();
-        schedule::plan(&mut self.ruleset, self.log);
+        if self.log.errors <= crate::limits::DIAGNOSTICS {
+            schedule::plan(&mut self.ruleset, self.log);
+        }
     }
 
     fn section(&self, name: &str) -> Vec<Entry<'d>> {

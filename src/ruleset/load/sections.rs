@@ -24,8 +24,7 @@ pub(super) fn sort<'d>(root: &'d Node, base: u16, log: &mut Log) -> FxHashMap<&'
                 let meant = log.can_compare(kinds.len()).then(|| words::nearest(name, known.clone())).flatten();
                 log.push(unknown(name, node, meant, kinds.iter().find(|(id, _)| Some(*id) == meant)));
                 if meant.is_none() {
-                    log.unparsed
-                        .extend(node.entries().map(|(id, _)| id).chain([name]).map(|id| words::loose(id) + " "));
+                    log.undeclared.extend(node.entries().map(|(id, _)| id).chain([name]).map(words::loose));
                 }
                 meant
             }
@@ -84,4 +83,42 @@ fn drop_misspelt_patches(section: &str, entries: &mut Vec<Entry<'_>>, base: u16,
         log.push(error.did_you_mean(near).help(format!("did you mean `{near}`? If `{id}` is new, give it a `name`")));
         false
     });
+}
+
+/// One definition under two headings, one of them misspelt, makes two halves that each seem broken.
+/// Nothing after that is worth reporting.
+pub(super) fn check_twins(sections: &FxHashMap<&str, Vec<Entry<'_>>>, log: &mut Log) -> Option<()> {
+    const SHORTEST: usize = 5;
+    for (section, entries) in
+        ["kind", "table", "value"].into_iter().filter_map(|name| Some((name, sections.get(name)?)))
+    {
+        let is_whole = |(id, node): &Entry<'_>| match section {
+            "kind" => sections.contains_key(id),
+            _ => ["rows", "formula", "text"].iter().any(|key| node.get(key).is_some()),
+        };
+        for (id, half) in entries.iter().filter(|entry| !is_whole(entry) && entry.0.len() >= SHORTEST) {
+            let is_twin = |(other, node): &&Entry<'_>| {
+                strsim::osa_distance(id, other) == 1
+                    && half.entries().all(|(key, _)| key == "fields" || node.get(key).is_none())
+            };
+            if let Some((other, twin)) = log
+                .can_compare(entries.len())
+                .then(|| entries.iter().filter(|entry| is_whole(entry)).find(is_twin))
+                .flatten()
+            {
+                let error = Diagnostic::new(
+                    Code::Duplicate,
+                    format!("`{id}` and `{other}` look like two spellings of one {section}"),
+                );
+                log.push(
+                    error
+                        .label(&half.key, "part of it is here")
+                        .label(&twin.key, "and the rest here")
+                        .help("spell both headings the same way"),
+                );
+                return None;
+            }
+        }
+    }
+    Some(())
 }

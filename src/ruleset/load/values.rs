@@ -159,7 +159,9 @@ impl<'d> Loader<'d> {
     /// A value's type comes from its formula, so the values that it names are checked first.
     fn define_after_its_inputs(&mut self, id: ValueId, nodes: &[&Node], progress: &mut [Progress], depth: usize) {
         match progress[id.index()] {
-            Progress::Waiting if depth <= limits::CHAIN => progress[id.index()] = Progress::Started,
+            Progress::Waiting if depth <= limits::CHAIN && self.log.errors <= limits::DIAGNOSTICS => {
+                progress[id.index()] = Progress::Started
+            }
             Progress::Started => return progress[id.index()] = Progress::ReadEarly,
             _ => return,
         }

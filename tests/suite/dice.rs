@@ -1,0 +1,208 @@
+//! Dice: notation, rolls and exact odds.
+
+use crate::support::*;
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use proptest::{prelude::*, test_runner::RngSeed};
+use rulesmith::{Dice, Random};
+use serde_json::Value as Json;
+use std::collections::BTreeMap;
+
+fn odds(notation: &str) -> BTreeMap<i64, BigRational> {
+    let odds = Dice::parse(notation).and_then(|dice| dice.distribution()).unwrap_or_else(|error| panic!("{error}"));
+    odds.chances().map(|(total, chance)| (total, chance.to_string().parse().unwrap())).collect()
+}
+
+/// The file says how its answers were computed.
+#[test]
+fn every_vector_matches_exactly() {
+    let file: Json = serde_json::from_str(include_str!("../data/dice-vectors.json")).unwrap();
+    for vector in file["vectors"].as_array().unwrap() {
+        let (notation, whole) =
+            (vector["expr"].as_str().unwrap(), |text: &Json| text.as_str().unwrap().parse::<BigInt>().unwrap());
+        let expected = vector["pmf"].as_object().unwrap().iter().map(|(total, weight)| {
+            (total.parse().unwrap(), BigRational::new(whole(weight), whole(&vector["denominator"])))
+        });
+        assert_eq!(odds(notation), expected.collect(), "{notation}");
+        let dice = Dice::parse(notation).unwrap();
+        assert_eq!(dice.distribution().unwrap().mean().to_string(), vector["mean"], "{notation}");
+        assert_eq!(odds(&dice.to_string()), odds(notation), "{notation} prints as {dice}");
+    }
+}
+
+#[test]
+fn the_spellings_that_books_use() {
+    let cases = [
+        ("2+8-2+8", 16, 16),
+        ("1d1 + 4 * 10", 41, 41),
+        ("(9-10)/2", -1, -1),
+        ("(17-10)/2", 3, 3),
+        ("1d6 − 1", 0, 5),
+        ("2d6-1", 1, 11),
+        ("3D6\u{a0}×\u{a0}10", 30, 180),
+        ("1d4–1", 0, 3),
+        ("d%", 1, 100),
+    ];
+    for (notation, low, high) in cases {
+        assert_eq!(odds(notation).keys().min().zip(odds(notation).keys().max()), Some((&low, &high)), "{notation}");
+    }
+    for (a, b) in [
+        ("4d6 drop lowest", "4d6kh3"),
+        ("2d20 keep highest", "2d20k"),
+        ("3d6 x 10", "3d6*10"),
+        ("2d6[slashing]ro<=2", "2d6ro<3"),
+        ("3d20dl1kl1", "3d20dh1kh1"),
+    ] {
+        assert_eq!(odds(a), odds(b), "{a}");
+    }
+}
+
+#[test]
+fn what_cannot_be_rolled_is_refused_with_a_hint() {
+    for notation in [
+        "d1!",
+        "d2rr1rr2",
+        "d0",
+        "1/0",
+        "1234567890123456789012345",
+        "999999999d6",
+        "6D6 x 1,000",
+        "2d-3",
+        "4d6-L",
+        "1 0",
+        "2d6r1",
+        "",
+        "'a'",
+    ] {
+        let error = Dice::parse(notation).expect_err(notation);
+        assert!(error.diagnostics()[0].advice().is_some() && !error.diagnostics()[0].labels().is_empty(), "{notation}");
+    }
+}
+
+/// These pin the streams, which must never change.
+#[test]
+fn a_seed_gives_the_same_dice_for_good() {
+    insta::assert_snapshot!(run("dice 250+2d20 4d6kh3 3d6ro<3 4d4! {d8,d6}kh1 4dF --seed 1 --count 2").ok().out);
+}
+
+#[test]
+fn explosions_say_what_was_cut_off() {
+    let open = run("dice d6! --odds --format json").ok().json();
+    assert!(open["exact"] == false && open["cut_off"] != "0/1" && open["pmf"]["7"] == "1/36");
+    run("dice d6! --odds").ok().says("was cut off");
+    assert_eq!(run("dice \"d6! >= 13\" --odds --format json").ok().json()["pmf"]["1"], "1/36");
+}
+
+#[test]
+fn too_large_a_request_is_refused_or_sampled() {
+    run("dice 10000d1000 --odds").ends(1).says("--sample");
+    let sampled = run("dice 10000d1000 --sample 20 --seed 1 --format json").ok().json();
+    assert!(sampled["exact"] == false && sampled["sample"] == 20);
+}
+
+#[test]
+fn odds_in_every_format() {
+    insta::assert_snapshot!("side_by_side", run("dice 2d4 1d6+1 --odds").ok().out);
+    insta::assert_snapshot!("csv", run("dice 1d4 --odds --format csv").ok().out);
+    let folder = folder();
+    folder.run("dice 2d2[<b>] --odds -o chart.svg").ok();
+    insta::assert_snapshot!("svg", folder.read("chart.svg"));
+    let json = run("dice 3d6 --odds --format json").ok().json();
+    assert!(
+        json["exact"] == true
+            && json["mean"] == "21/2"
+            && json["pmf"]["3"] == "1/216"
+            && json["at_least"]["17"] == "1/54"
+            && json["at_most"]["10"] == "1/2"
+    );
+}
+
+#[test]
+fn words_that_the_shell_split_are_one_roll() {
+    assert_eq!(run("dice 4d6 drop lowest + 2 --seed 1 --format json").ok().json()["dice"], "4d6 drop lowest + 2");
+}
+
+#[derive(Debug)]
+struct Pool {
+    count: u32,
+    sides: i64,
+    reroll_once: i64,
+    floor: i64,
+    drop: [usize; 2],
+    successes: Option<i64>,
+}
+
+impl Pool {
+    fn notation(&self) -> String {
+        let Self { count, sides, reroll_once, floor, drop: [low, high], successes } = self;
+        let parts = [
+            (*reroll_once > 0, format!("ro<={reroll_once}")),
+            (*floor > 1, format!("min{floor}")),
+            (*low > 0, format!("dl{low}")),
+            (*high > 0, format!("dh{high}")),
+        ];
+        let modifiers: String = parts.into_iter().filter_map(|(is_used, text)| is_used.then_some(text)).collect();
+        format!("{count}d{sides}{modifiers}{}", successes.map_or(String::new(), |least| format!("cs>={least}")))
+    }
+
+    /// The total for every way that each die and its possible reroll can fall.
+    fn totals(&self) -> Vec<i64> {
+        let throws = self.sides * self.sides;
+        let total = |way: i64| {
+            let face = |die: u32| {
+                Some(way / throws.pow(die) % throws).map(
+                    |pair| if pair % self.sides < self.reroll_once { pair / self.sides } else { pair % self.sides } + 1,
+                )
+            };
+            let mut faces: Vec<_> = (0..self.count).filter_map(face).map(|face| face.max(self.floor)).collect();
+            faces.sort();
+            let kept = faces.iter().skip(self.drop[0]).rev().skip(self.drop[1]);
+            kept.map(|&face| self.successes.map_or(face, |least| (face >= least).into())).sum()
+        };
+        (0..throws.pow(self.count)).map(total).collect()
+    }
+}
+
+fn pool() -> impl Strategy<Value = Pool> {
+    (1..=3_u32, 2..=5_i64, 0..2_i64, 1..3_i64, [0..2_usize, 0..2_usize], proptest::option::of(2..3_i64))
+        .prop_map(|(count, sides, reroll_once, floor, drop, successes)| Pool {
+            count,
+            sides,
+            reroll_once,
+            floor,
+            drop,
+            successes,
+        })
+        .prop_filter("a die must be left", |pool| pool.drop[0] + pool.drop[1] < pool.count as usize)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 80, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn exact_odds_equal_brute_force(pool in pool(), sides in 1..4_i64, operation in 0..4_usize) {
+        let (totals, mut expected) = (pool.totals(), BTreeMap::<i64, i64>::new());
+        for (a, b) in totals.iter().flat_map(|&a| (1..=sides).map(move |b| (a, b))) {
+            *expected.entry([a - b, a * b, a.div_euclid(b), (a >= b).into()][operation]).or_default() += 1;
+        }
+        let expected = expected.into_iter().map(|(total, ways)| (total, BigRational::new(ways.into(), (totals.len() as i64 * sides).into())));
+        prop_assert_eq!(odds(&format!("{} {} d{sides}", pool.notation(), ["-", "*", "/", ">="][operation])), expected.collect::<BTreeMap<_, _>>());
+    }
+
+    #[test]
+    fn rolled_frequencies_fit_the_odds(pool in pool(), explodes: bool, seed: u64) {
+        const ROLLS: u32 = 3_000;
+        let dice = Dice::parse(&format!("{}{}", pool.notation(), if explodes { " + d4!" } else { "" })).unwrap();
+        let (mut plain, mut detailed, mut counts) = (Random::new(seed), Random::new(seed), BTreeMap::<i64, f64>::new());
+        for _ in 0..ROLLS {
+            let total = dice.roll(&mut plain).unwrap();
+            prop_assert_eq!(total, dice.roll_in_detail(&mut detailed).unwrap().total);
+            *counts.entry(total).or_default() += 1.0;
+        }
+        for (total, chance) in dice.distribution().unwrap().chances() {
+            let (expected, seen) = (chance.to_f64() * f64::from(ROLLS), counts.remove(&total).unwrap_or(0.0));
+            prop_assert!((seen - expected).abs() <= 5.0 * expected.sqrt() + 2.0, "{dice}: {total} came {seen} times, not {expected}");
+        }
+        prop_assert!(counts.is_empty(), "{dice} rolled {counts:?}");
+    }
+}

@@ -1,0 +1,22 @@
+//! The test suite, with a file for each feature.
+
+mod commands;
+mod convert;
+mod diagnostics;
+mod dice;
+mod docs;
+mod edit;
+mod explain;
+mod files;
+mod formats;
+mod generate;
+mod heritage;
+mod hostile;
+mod language;
+mod lsp;
+mod odds;
+mod old_school;
+mod overlays;
+#[cfg(unix)]
+mod prompts;
+mod support;
