@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Code, Diagnostic},
     dice::Arithmetic,
     number::Number,
-    ruleset::{Derived, Effect, Operation, OptionId, Owner, Value, ValueId, operations},
+    ruleset::{Derived, Effect, Operation, OptionId, Owner, Statics, Value, ValueId, operations},
 };
 
 /// What became of an effect.
@@ -146,14 +146,7 @@ impl<'r> Evaluator<'r> {
             reaches.filter(|&reaches| reaches).and_then(|_| self.holds(effect.when.as_ref(), &frame)),
         ) {
             (Some(false), _) => return None,
-            (_, Some(false)) => {
-                return idle.then_some(Contribution {
-                    effect,
-                    frame,
-                    amount: Value::None,
-                    standing: Standing::Inactive,
-                });
-            }
+            (_, Some(false)) => return idle.then(|| self.idle_contribution(effect, frame)).flatten(),
             (_, None) => {
                 return Some(Contribution { effect, frame, amount: Value::Unknown, standing: Standing::Undecided });
             }
@@ -166,6 +159,21 @@ impl<'r> Evaluator<'r> {
             frame,
             amount,
             standing,
+        })
+    }
+
+    /// An effect whose `when` does not hold, with what it would give. One that is meant for other members is left out.
+    #[cold]
+    fn idle_contribution(&mut self, effect: &'r Effect, frame: Frame) -> Option<Contribution<'r>> {
+        let statics = Statics { member: frame.member.option(), ..Statics::new(self.ruleset) };
+        effect.when.as_ref().filter(|when| statics.resolve(when).is_none())?;
+        let (faults, amount) = (self.faults.len(), self.evaluate(&effect.amount, &frame));
+        self.faults.truncate(faults);
+        Some(Contribution {
+            effect,
+            frame,
+            amount: if amount.is_unknown() { Value::None } else { amount },
+            standing: Standing::Inactive,
         })
     }
 

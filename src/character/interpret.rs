@@ -33,6 +33,10 @@ impl<'r> Evaluator<'r> {
         match &formula.op {
             Op::Constant(value) => Cow::Borrowed(value),
             Op::Bound(Bound::Member) => Cow::Owned(frame.member.clone()),
+            Op::Bound(Bound::Candidate) => Cow::Owned(frame.candidate.clone()),
+            Op::Bound(Bound::Local(back)) => {
+                Cow::Owned(self.stack.iter().nth_back(*back).cloned().unwrap_or(Value::Unknown))
+            }
             Op::Choice(choice) => Cow::Owned(self.choice(*choice).clone()),
             _ => self.look_inside(formula, frame),
         }
@@ -122,11 +126,7 @@ impl<'r> Evaluator<'r> {
         let value = match &formula.op {
             Op::Value(value) => return Ok(self.value(*value, None)),
             Op::Bound(Bound::This) => return Ok(frame.this.clone()),
-            Op::Bound(Bound::Candidate) => return Ok(frame.candidate.clone()),
             Op::Bound(Bound::Index) => return Ok(Number::count(frame.index + 1).into()),
-            Op::Bound(Bound::Local(back)) => {
-                return Ok(self.stack.iter().nth_back(*back).cloned().unwrap_or(Value::Unknown));
-            }
             Op::Is(option, kind) => match &*self.look(option, frame) {
                 Value::Unknown => Value::Unknown,
                 option => Value::Bool(option.option().is_some_and(|option| ruleset[option].kind == *kind)),

@@ -197,6 +197,7 @@ pub(crate) const SHEET_SECTION: Keys = &[
     EACH,
     AS,
     ("where", "A test that a member must pass to be shown."),
+    ("order_by", "A number for each member. The lowest is shown first."),
     WHEN,
 ];
 

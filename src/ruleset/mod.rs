@@ -223,7 +223,7 @@ impl Ruleset {
         own.repeat.or(shared.repeat).unwrap_or(Repetition::UpTo(1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn field(&self, option: OptionId, field: usize) -> &Formula {
         let option = &self[option];
         option.fields.get(field).and_then(Option::as_ref).unwrap_or_else(|| &self[option.kind].fields[field].default)

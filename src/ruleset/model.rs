@@ -363,6 +363,7 @@ pub(crate) struct SheetSection {
     pub when: Option<Formula>,
     pub each: Option<Each>,
     pub filter: Option<Formula>,
+    pub order_by: Option<Formula>,
     pub items: Vec<Item>,
 }
 

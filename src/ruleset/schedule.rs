@@ -64,16 +64,7 @@ pub(super) fn plan(ruleset: &mut Ruleset, log: &mut Log) {
     let mut rank: Vec<usize> = vec![0; order.len()];
     order.iter().enumerate().for_each(|(at, choice)| rank[choice.index()] = at);
     checks.sort_by_cached_key(|(_, reads)| reads.iter().map(|choice| rank[choice.index()]).max());
-    let mut reached = 0;
-    let mut steps: Vec<_> = std::mem::take(&mut ruleset.steps)
-        .into_iter()
-        .map(|step| {
-            reached = step.choices.iter().map(|choice| rank[choice.index()]).max().unwrap_or(reached);
-            (reached, step)
-        })
-        .collect();
-    steps.sort_by_key(|(reached, _)| *reached);
-    ruleset.steps = steps.into_iter().map(|(_, step)| step).collect();
+    fit_steps(ruleset, &order);
     let mut dependents: Vec<Vec<Range<usize>>> = vec![vec![]; ruleset.top_level];
     let holders = shapes.iter().enumerate().map(|(at, reads)| (at..at + 1, reads));
     for (slots, reads) in holders.chain(ruleset.values.iter().map(|value| value.slots.clone()).zip(&values)) {
@@ -255,4 +246,18 @@ fn order(ruleset: &Ruleset, needs: &[ChoiceSet]) -> Vec<ChoiceId> {
     let (mut seen, mut order) = (ChoiceSet::default(), Vec::new());
     listed.iter().for_each(|&choice| place(choice, &listed, needs, &mut seen, &mut order));
     order
+}
+
+/// Moves a choice that an earlier step needs into that step, so that the steps can be walked in order.
+fn fit_steps(ruleset: &mut Ruleset, order: &[ChoiceId]) {
+    let listed: Vec<_> = ruleset.steps.iter_mut().map(|step| std::mem::take(&mut step.choices)).collect();
+    let mut latest = listed.len();
+    for choice in order.iter().rev() {
+        latest = latest.min(listed.iter().position(|choices| choices.contains(choice)).unwrap_or(latest));
+        ruleset.steps.get_mut(latest).into_iter().for_each(|step| step.choices.insert(0, *choice));
+    }
+    let mut listed = listed.iter();
+    ruleset
+        .steps
+        .retain(|step| listed.next().is_some_and(Vec::is_empty) || !step.choices.is_empty() || !step.show.is_empty());
 }

@@ -129,13 +129,11 @@ impl<'r> Filler<'r> {
                 layout.items.iter().filter_map(|item| Some(vec![label(&item.label), self.cell(item, &whole, "")?])),
             );
         }
-        for frame in self
-            .evaluator
-            .frames(layout.each.as_ref(), &whole)
-            .0
-            .iter()
-            .filter(|_| layout.each.is_some() || layout.style == Style::Table)
-        {
+        let mut frames = self.evaluator.frames(layout.each.as_ref(), &whole).0;
+        frames.sort_by_cached_key(|frame| {
+            layout.order_by.as_ref().map(|key| self.evaluator.evaluate(key, frame).number())
+        });
+        for frame in frames.iter().filter(|_| layout.each.is_some() || layout.style == Style::Table) {
             if self.evaluator.holds(layout.filter.as_ref(), frame) == Some(true) {
                 let name =
                     if frame.member.is_none() { String::new() } else { self.evaluator.ruleset.show(&frame.member) };

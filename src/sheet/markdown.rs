@@ -33,7 +33,11 @@ impl Sheet {
                 out += &row(&mut section.columns.iter().map(|_| "---"));
             }
             for cells in section.written_rows() {
-                out += &match (section.style, escaped(&cells[0].text), escaped(&Section::rest(cells, ", "))) {
+                out += &match (
+                    section.style,
+                    escaped(&cells[0].text),
+                    escaped(&Section::rest(cells, if section.style == Style::List { "; " } else { ", " })),
+                ) {
                     (Style::Table, ..) => row(&mut cells.iter().map(|cell| cell.text.as_str())),
                     (_, label, rest) if label.is_empty() || rest.is_empty() => format!("- **{label}{rest}**\n"),
                     (_, label, rest) => format!("- **{label}:** {rest}\n"),

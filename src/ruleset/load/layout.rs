@@ -132,13 +132,14 @@ impl Loader<'_> {
             section.require("show", "[\"a_value\"]", self.log);
         }
         if node.get("each").is_none() && !section.may_have_misspelt("each") {
-            ["as", "where"].iter().for_each(|key| section.forbid(key, "there is no `each`", self.log));
+            ["as", "where", "order_by"].iter().for_each(|key| section.forbid(key, "there is no `each`", self.log));
         }
         let mut checker = self.checker(&Scope::default());
         checker.allow_for(section);
         let (when, each) = (checker.condition(node, "when"), checker.each(node));
+        let order_by = checker.optional(node, "order_by", &Type::Number);
         let filter = checker.condition(node, "where");
-        SheetSection { about, style, half_width, when, each, filter, items: checker.items(node) }
+        SheetSection { about, style, half_width, when, each, filter, order_by, items: checker.items(node) }
     }
 }
 
