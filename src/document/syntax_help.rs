@@ -60,6 +60,13 @@ pub(super) fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Diagnost
             "delete it, or close the quotes before it",
         );
     }
+    if text.starts_with("```") {
+        return syntax(
+            "this line is Markdown, copied along with the rules",
+            &part(0..text.len()),
+            "delete each line that starts with ```",
+        );
+    }
     if text.trim_start().starts_with("//") || text.trim_start().starts_with(';') {
         return syntax("this is not how a comment starts", &part(0..text.len()), "start a comment with `#`");
     }
