@@ -15,8 +15,14 @@ pub fn distributions() {
     ];
     for (ours, theirs, target) in cases {
         let (dice, peer) = (Dice::parse(ours).unwrap(), xdy::Evaluator::new(xdy::compile(theirs).unwrap()));
-        let peer_time = time(|| peer.plan_distribution([]).unwrap().build(xdy::Budget::UNLIMITED, &xdy::Unobserved).unwrap());
-        compare(&format!("Exact odds of `{ours}`"), time(|| dice.distribution().unwrap()), ("xdy", peer_time), Target::AtLeast(target));
+        let peer_time =
+            time(|| peer.plan_distribution([]).unwrap().build(xdy::Budget::UNLIMITED, &xdy::Unobserved).unwrap());
+        compare(
+            &format!("Exact odds of `{ours}`"),
+            time(|| dice.distribution().unwrap()),
+            ("xdy", peer_time),
+            Target::AtLeast(target),
+        );
     }
 }
 
@@ -39,9 +45,11 @@ pub fn rolling() {
     });
     let age = time(|| 250 + die(&mut source, 20) + die(&mut source, 20));
     for (notation, theirs, by_hand) in [("4d6kh3", "4D6 drop lowest", best_three), ("250+2d20", "250 + 2D20", age)] {
-        let (dice, mut random, work) = (Dice::parse(notation).unwrap(), Random::new(1), format!("Rolling `{notation}`"));
+        let (dice, mut random, work) =
+            (Dice::parse(notation).unwrap(), Random::new(1), format!("Rolling `{notation}`"));
         let ours = time(|| black_box(&dice).roll(&mut random).unwrap());
-        let (tree, mut roller) = (notation.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
+        let (tree, mut roller) =
+            (notation.parse::<tyche::Expr>().unwrap(), tyche::dice::roller::FastRand::with_seed(1));
         compare(&work, ours, ("tyche", time(|| tree.eval(&mut roller).unwrap().calc().unwrap())), Target::AtLeast(3.0));
         let mut peer = xdy::Evaluator::new(xdy::compile(theirs).unwrap());
         compare(&work, ours, ("xdy", time(|| peer.evaluate([], &mut source).unwrap().result)), Target::AtLeast(3.0));

@@ -6,6 +6,7 @@ mod rules;
 
 use std::{
     hint::black_box,
+    process::ExitCode,
     time::{Duration, Instant},
 };
 
@@ -44,21 +45,25 @@ fn report(work: &str, figures: &str, ratio: f64, target: Target) {
 }
 
 fn compare(work: &str, ours: f64, (peer, theirs): (&str, f64), target: Target) {
-    let (ratio, how) = if let Target::AtLeast(_) = target { (theirs / ours, "faster than") } else { (ours / theirs, "slower than") };
+    let (ratio, how) =
+        if let Target::AtLeast(_) = target { (theirs / ours, "faster than") } else { (ours / theirs, "slower than") };
     report(&format!("{work}, {how} {peer}"), &format!("{} and {}", shown(ours), shown(theirs)), ratio, target);
 }
 
-fn main() {
-    let mut arguments = std::env::args().skip(1);
-    let program = arguments.next().expect("give the path of a release build of rulesmith");
-    let characters = arguments.next().map_or(1_000_000, |count| count.parse().expect("give a number of characters"));
+fn main() -> ExitCode {
+    if std::env::var_os(process::AS_PROGRAM).is_some() {
+        return rulesmith::cli::main();
+    }
+    let characters =
+        std::env::args().nth(1).map_or(1_000_000, |count| count.parse().expect("give a number of characters"));
     println!("| Work | Figures | Ratio | Target |\n|---|---|---|---|");
     dice::distributions();
     dice::rolling();
     rules::validating();
     rules::loading();
-    process::odds(&program);
-    process::growth(&program);
-    process::streaming(&program, characters);
+    process::odds();
+    process::growth();
+    process::streaming(characters);
     rules::whole_characters();
+    ExitCode::SUCCESS
 }

@@ -23,17 +23,33 @@ fn races_and_classes() -> (String, Vec<Race>) {
     let read = |file: &str| fs::read_to_string(shipped(file)).unwrap().parse::<toml::Table>().unwrap();
     let (races, classes) = (read("old-school/races.toml"), read("old-school/classes.toml"));
     let mut text = include_str!("qualifying.toml").to_owned();
-    for (file, kind, fields) in [(&races, "race", &["adjust", "limits", "level_limit"][..]), (&classes, "class", &["minimum"])] {
+    for (file, kind, fields) in
+        [(&races, "race", &["adjust", "limits", "level_limit"][..]), (&classes, "class", &["minimum"])]
+    {
         for (id, option) in file[kind].as_table().unwrap() {
             text += &format!("[{kind}.{id}]\n");
             text.extend(fields.iter().filter_map(|field| Some(format!("{field} = {}\n", option.get(field)?))));
         }
     }
-    let numbers = |table: Option<&toml::Value>| ABILITIES.map(|id| table.and_then(|table| table.get(id)?.as_integer()).unwrap_or(0) as i32);
+    let numbers = |table: Option<&toml::Value>| {
+        ABILITIES.map(|id| table.and_then(|table| table.get(id)?.as_integer()).unwrap_or(0) as i32)
+    };
     let race = |race: &toml::Value| Race {
         adjust: numbers(race.get("adjust")),
-        limits: ABILITIES.map(|id| race["limits"][id].as_str().unwrap().split_once("..").map(|(a, b)| (a.parse().unwrap(), b.parse().unwrap())).unwrap()),
-        classes: race["level_limit"].as_table().unwrap().keys().map(|class| numbers(classes["class"][class].get("minimum"))).collect(),
+        limits: ABILITIES.map(|id| {
+            race["limits"][id]
+                .as_str()
+                .unwrap()
+                .split_once("..")
+                .map(|(a, b)| (a.parse().unwrap(), b.parse().unwrap()))
+                .unwrap()
+        }),
+        classes: race["level_limit"]
+            .as_table()
+            .unwrap()
+            .keys()
+            .map(|class| numbers(classes["class"][class].get("minimum")))
+            .collect(),
     };
     (text, races["race"].as_table().unwrap().values().map(race).collect())
 }
@@ -55,7 +71,9 @@ fn by_hand(races: &[Race], random: &mut ChaCha8Rng) -> [i32; 6] {
             let Race { adjust, limits, classes } = &races[race];
             let scores: [i32; 6] = std::array::from_fn(|at| rolled[at] + adjust[at]);
             scores.iter().zip(limits).all(|(score, (low, high))| low <= score && score <= high)
-                && first_that(classes.len(), random, |class, _| scores.iter().zip(classes[class]).all(|(score, least)| *score >= least))
+                && first_that(classes.len(), random, |class, _| {
+                    scores.iter().zip(classes[class]).all(|(score, least)| *score >= least)
+                })
         };
         if first_that(races.len(), random, fits) {
             return rolled;
@@ -67,16 +85,30 @@ pub fn validating() {
     let ((text, races), folder) = (races_and_classes(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("game.toml"), text).unwrap();
     let ruleset = Ruleset::load(folder.path().to_str().unwrap()).unwrap();
-    let (generator, mut numbers, mut random) = (Generator::new(Character::new(&ruleset)).unwrap(), 0.., ChaCha8Rng::seed_from_u64(1));
+    let (generator, mut numbers, mut random) =
+        (Generator::new(Character::new(&ruleset)).unwrap(), 0.., ChaCha8Rng::seed_from_u64(1));
     let ours = time(|| generator.complete(1, numbers.next().unwrap()).unwrap());
-    compare("Scores, race and class drawn and validated", ours, ("hand-written Rust", time(|| by_hand(&races, &mut random))), Target::AtMost(20.0));
+    compare(
+        "Scores, race and class drawn and validated",
+        ours,
+        ("hand-written Rust", time(|| by_hand(&races, &mut random))),
+        Target::AtMost(20.0),
+    );
 }
 
 pub fn loading() {
     for game in ["old-school", "heritage"] {
-        let texts: Vec<_> = fs::read_dir(shipped(game)).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+        let texts: Vec<_> = fs::read_dir(shipped(game))
+            .unwrap()
+            .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap())
+            .collect();
         let parsing = time(|| texts.iter().map(|text| text.parse::<toml::Table>().unwrap()).collect::<Vec<_>>());
-        compare(&format!("Loading `{game}`"), time(|| Ruleset::load(game).unwrap()), ("parsing its TOML", parsing), Target::AtMost(5.0));
+        compare(
+            &format!("Loading `{game}`"),
+            time(|| Ruleset::load(game).unwrap()),
+            ("parsing its TOML", parsing),
+            Target::AtMost(5.0),
+        );
     }
 }
 

@@ -6,7 +6,8 @@ use rulesmith::{Character, Dice, Evaluation, Generator, Random, Ruleset};
 use std::sync::LazyLock;
 
 static RULESET: LazyLock<Ruleset> = LazyLock::new(|| Ruleset::load("heritage").unwrap());
-static CHARACTER: LazyLock<Evaluation<'static>> = LazyLock::new(|| Generator::new(Character::new(&RULESET)).unwrap().generate(1, 0).unwrap());
+static CHARACTER: LazyLock<Evaluation<'static>> =
+    LazyLock::new(|| Generator::new(Character::new(&RULESET)).unwrap().generate(1, 0).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match Dice::parse(text) {
