@@ -59,7 +59,7 @@ pub(crate) fn serve() -> io::Result<()> {
         if connection.receiver.is_empty() && std::mem::take(&mut is_stale) {
             replies.extend(server.publish());
         }
-        replies.into_iter().try_for_each(|reply| connection.sender.send(reply)).map_err(io::Error::other)?;
+        replies.into_iter().try_for_each(|reply| connection.sender.send(reply).map_err(io::Error::other))?;
     }
     drop(connection);
     threads.join()
