@@ -36,7 +36,7 @@ impl<'r> Evaluator<'r> {
     pub fn value(&mut self, id: ValueId, member: Option<OptionId>) -> Value {
         let value = &self.ruleset[id];
         let slot = match (value.kind(), member) {
-            (Some(kind), Some(member)) => value.slots.start + (member.0 - self.ruleset[kind].range.start) as usize,
+            (Some(_), Some(member)) => self.ruleset.slot(id, member),
             (Some(kind), None) => {
                 return Value::map(
                     self.ruleset[kind].options().map(|member| (member.into(), self.value(id, Some(member)))).collect(),

@@ -19,7 +19,61 @@ impl<'r> Evaluator<'r> {
     /// Whether a test holds. One that is not there does.
     #[inline]
     pub fn holds(&mut self, test: Option<&'r Formula>, frame: &Frame) -> Option<bool> {
-        test.map_or(Some(true), |test| self.look(test, frame).truth())
+        let Some(test) = test else { return Some(true) };
+        self.truth(test, frame)
+    }
+
+    /// Comparisons are most of the work, and need no value built.
+    fn truth(&mut self, test: &'r Formula, frame: &Frame) -> Option<bool> {
+        match &test.op {
+            Op::Compare(comparison, a, b)
+                if let (Some(Value::Number(a)), Some(Value::Number(b))) =
+                    (self.peek(a, frame), self.peek(b, frame)) =>
+            {
+                Some(comparison.holds(a, b))
+            }
+            _ => self.look(test, frame).truth(),
+        }
+    }
+
+    /// Where a formula's result already stands, in the ruleset or among the kept results, if it does.
+    #[inline(always)]
+    fn peek<'a>(&'a self, formula: &'r Formula, frame: &'a Frame) -> Option<&'a Value> {
+        match &formula.op {
+            Op::Constant(value) => Some(value),
+            Op::Bound(Bound::Member) => Some(&frame.member),
+            Op::Choice(choice) => self.kept[choice.index()].as_ref(),
+            _ => self.peek_inside(formula, frame),
+        }
+    }
+
+    fn peek_inside<'a>(&'a self, formula: &'r Formula, frame: &'a Frame) -> Option<&'a Value> {
+        let ruleset = self.ruleset;
+        match &formula.op {
+            Op::Bound(Bound::This) => Some(&frame.this),
+            Op::Bound(Bound::Candidate) => Some(&frame.candidate),
+            Op::Bound(Bound::Local(back)) => self.stack.iter().nth_back(*back),
+            Op::Value(value) if ruleset[*value].kind().is_none() => self.kept[ruleset[*value].slots.start].as_ref(),
+            Op::Member(value, key) => self.kept[ruleset.slot(*value, self.peek(key, frame)?.option()?)].as_ref(),
+            Op::Index(target, key) => self.peek(target, frame)?.entry(self.peek(key, frame)?),
+            Op::Field(target, accesses) => {
+                let option = self.peek(target, frame)?.option()?;
+                match accesses.iter().find(|(kind, _)| *kind == ruleset[option].kind)? {
+                    (_, Access::Field(at)) => ruleset.field(option, *at).as_constant(),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// As [`Self::look`], but quicker for a number that is at hand.
+    #[inline(always)]
+    fn operand(&mut self, formula: &'r Formula, frame: &Frame) -> Cow<'r, Value> {
+        match self.peek(formula, frame) {
+            Some(Value::Number(number)) => Cow::Owned(Value::Number(*number)),
+            _ => self.look(formula, frame),
+        }
     }
 
     pub fn text(&mut self, formula: &'r Formula, frame: &Frame) -> String {
@@ -65,7 +119,7 @@ impl<'r> Evaluator<'r> {
                 Ok(self.look(key, frame).option().map_or(Value::Unknown, |member| self.value(*value, Some(member))))
             }
             Op::Arithmetic(operation, a, b) => {
-                let (a, b) = (self.look(a, frame), self.look(b, frame));
+                let (a, b) = (self.operand(a, frame), self.operand(b, frame));
                 match (&*a, &*b) {
                     (Value::Number(a), Value::Number(b)) => operation.apply(*a, *b).map(Value::Number),
                     _ if !self.spend(a.size() + b.size(), &formula.span) => Ok(Value::Unknown),
@@ -73,7 +127,7 @@ impl<'r> Evaluator<'r> {
                 }
             }
             Op::Compare(test, a, b) => {
-                let (a, b) = (self.look(a, frame), self.look(b, frame));
+                let (a, b) = (self.operand(a, frame), self.operand(b, frame));
                 match (&*a, &*b) {
                     (Value::Number(a), Value::Number(b)) => Ok(Value::Bool(test.holds(a, b))),
                     (Value::List(_), _) if !self.spend(a.size(), &formula.span) => Ok(Value::Unknown),
@@ -97,9 +151,12 @@ impl<'r> Evaluator<'r> {
                     .map_or(Cow::Owned(Value::Unknown), |holds| self.look(&parts[2 - usize::from(holds)], frame));
             }
             Op::Call(Function::In, parts) if let [item, collection] = &parts[..] => {
-                let (item, collection) = (self.look(item, frame), self.look(collection, frame));
-                self.spend(collection.items().len() as u64 / 4, &formula.span);
-                Ok(operations::contains(&collection, &item))
+                let item = self.look(item, frame);
+                let test = |collection: &Value| (operations::contains(collection, &item), collection.items().len());
+                let (result, length) =
+                    self.peek(collection, frame).map(test).unwrap_or_else(|| test(&self.look(collection, frame)));
+                self.spend(length as u64 / 4, &formula.span);
+                Ok(result)
             }
             _ => self.build(formula, frame),
         };
@@ -235,24 +292,12 @@ impl<'r> Evaluator<'r> {
 
     #[inline]
     fn index(&mut self, target: &'r Formula, key: &'r Formula, frame: &Frame) -> Cow<'r, Value> {
-        fn entry<'v>(collection: &'v Value, key: &Value) -> Option<&'v Value> {
-            match (collection, key) {
-                (Value::None | Value::Unknown, _) => Some(collection),
-                (_, Value::Unknown) => Some(&Value::Unknown),
-                (Value::Map(map), _) => map.get(key),
-                (Value::Table(table), Value::Number(key)) => table.get(*key),
-                (Value::List(items), Value::Number(key)) => {
-                    items.get(usize::try_from(key.whole()?.checked_sub(1)?).ok()?)
-                }
-                _ => None,
-            }
-        }
         let key_value = self.look(key, frame);
         let found = match &target.op {
-            Op::Choice(choice) => entry(self.choice(*choice), &key_value).cloned().map(Cow::Owned),
+            Op::Choice(choice) => self.choice(*choice).entry(&key_value).cloned().map(Cow::Owned),
             _ => match self.look(target, frame) {
-                Cow::Borrowed(collection) => entry(collection, &key_value).map(Cow::Borrowed),
-                Cow::Owned(collection) => entry(&collection, &key_value).cloned().map(Cow::Owned),
+                Cow::Borrowed(collection) => collection.entry(&key_value).map(Cow::Borrowed),
+                Cow::Owned(collection) => collection.entry(&key_value).cloned().map(Cow::Owned),
             },
         };
         found.unwrap_or_else(|| Cow::Owned(self.missing(target, key, &key_value, frame)))

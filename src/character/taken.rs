@@ -195,9 +195,10 @@ impl<'r> Evaluator<'r> {
         let own =
             taken.iter().enumerate().filter(|(at, entry)| ruleset[entry.pick.option].kind == kind && self.counts(*at));
         let mut picks: Vec<Value> = own.map(|(_, entry)| entry.pick.clone().into()).collect();
-        picks.sort_by_cached_key(|pick| {
-            (pick.option(), matches!(pick, Value::Option(Pick { answers: Some(_), .. })).then(|| ruleset.show(pick)))
-        });
+        picks.sort_by_key(Value::option);
+        for repeats in picks.chunk_by_mut(|a, b| a.option() == b.option()) {
+            repeats.sort_by_cached_key(|pick| ruleset.show(pick));
+        }
         picks.extend(ruleset[kind].origins.iter().any(|&origin| self.is_open(origin)).then_some(Value::Unknown));
         Value::List(picks.into())
     }

@@ -118,6 +118,8 @@ struct Measured {
     term: Term,
     terms: usize,
     thrown: i64,
+    /// How to roll it at once, if it is one plain pool and a whole number.
+    plain: Option<roll::Plain>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -154,7 +156,7 @@ impl Dice {
         if thrown > limits::DICE_PER_ROLL {
             return Err(Diagnostic::limit("dice in one roll", limits::DICE_PER_ROLL));
         }
-        Ok(Self(Arc::new(Measured { term, terms, thrown })))
+        Ok(Self(Arc::new(Measured { plain: roll::Plain::of(&term), term, terms, thrown })))
     }
 
     fn term(&self) -> &Term {
@@ -167,7 +169,7 @@ impl Dice {
     }
 
     pub(crate) fn constant(number: Number) -> Self {
-        Self(Arc::new(Measured { term: Term::Constant(number), terms: 1, thrown: 0 }))
+        Self(Arc::new(Measured { term: Term::Constant(number), terms: 1, thrown: 0, plain: None }))
     }
 
     pub(crate) fn as_constant(&self) -> Option<Number> {

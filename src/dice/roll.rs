@@ -1,6 +1,6 @@
 //! Rolling.
 
-use super::{Dice, Modifier, Pool, Random, Term, pool::meets};
+use super::{Arithmetic, Dice, Modifier, Pool, Random, Term, pool::meets};
 use crate::{
     diagnostic::{Code, Diagnostic, Error, Fault},
     limits,
@@ -46,6 +46,55 @@ fn whole(total: Number) -> Result<i64, Fault> {
     total.rounded(Rounding::Down).whole().ok_or_else(unlimited)
 }
 
+/// Like dice, of which at most the lowest and the highest are dropped, plus a number. Nothing need be stored to roll them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Plain {
+    count: i64,
+    faces: u32,
+    /// How many of the lowest and of the highest dice are dropped: 0 or 1.
+    dropped: (i64, i64),
+    /// The total when every die shows its lowest face.
+    least: i64,
+}
+
+impl Plain {
+    pub fn of(term: &Term) -> Option<Self> {
+        let shifted = |dice: &Dice, operation: Arithmetic, by: &Dice| {
+            let plain = dice.0.plain?;
+            let least = operation.apply(plain.least.into(), by.as_constant()?).ok()?.whole()?;
+            least.checked_add(plain.count * i64::from(plain.faces)).map(|_| Self { least, ..plain })
+        };
+        match term {
+            Term::Pool(pool) => {
+                let kept = pool.plain.as_ref().filter(|kept| !kept.is_empty())?;
+                let dropped = (kept.start as i64, pool.count - kept.end as i64);
+                let least = kept.len() as i64 * pool.lowest_face;
+                (dropped.0 <= 1 && dropped.1 <= 1).then_some(Self {
+                    count: pool.count,
+                    faces: pool.faces,
+                    dropped,
+                    least,
+                })
+            }
+            Term::Binary(Arithmetic::Add, a, b) => {
+                shifted(a, Arithmetic::Add, b).or_else(|| shifted(b, Arithmetic::Add, a))
+            }
+            Term::Binary(Arithmetic::Subtract, a, b) => shifted(a, Arithmetic::Subtract, b),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn total(&self, random: &mut Random) -> i64 {
+        let (mut sum, mut lowest, mut highest) = (0, i64::MAX, 0);
+        for _ in 0..self.count {
+            let face = i64::from(random.below(self.faces));
+            (sum, lowest, highest) = (sum + face, lowest.min(face), highest.max(face));
+        }
+        self.least + (sum - self.dropped.0 * lowest - self.dropped.1 * highest)
+    }
+}
+
 impl Dice {
     /// Rolls, and gives the total rounded down.
     ///
@@ -68,38 +117,29 @@ impl Dice {
 
     #[inline]
     pub(crate) fn total(&self, random: &mut Random) -> Result<i64, Fault> {
-        whole(self.part(random, &mut None)?)
-    }
-
-    /// Most terms are leaves, which this handles without a call.
-    #[inline(always)]
-    fn part(&self, random: &mut Random, log: &mut Option<&mut Vec<Throw>>) -> Result<Number, Fault> {
-        match self.term() {
-            Term::Constant(number) => Ok(*number),
-            Term::Pool(pool)
-                if log.is_none()
-                    && let Some(total) = pool.throw_plain(random) =>
-            {
-                Ok(total.into())
-            }
-            _ => self.throw(random, log),
+        match &self.0.plain {
+            Some(plain) => Ok(plain.total(random)),
+            None => whole(self.throw(random, &mut None)?),
         }
     }
 
     fn throw(&self, random: &mut Random, log: &mut Option<&mut Vec<Throw>>) -> Result<Number, Fault> {
+        if let (Some(plain), None) = (&self.0.plain, &log) {
+            return Ok(plain.total(random).into());
+        }
         match self.term() {
             Term::Constant(number) => Ok(*number),
             Term::Pool(pool) => pool.throw(random, log),
             Term::Rolled { count, sides, pool } => {
-                let count = whole(count.part(random, log)?)?;
-                pool.resized(count, whole(sides.part(random, log)?)?)?.throw(random, log)
+                let count = whole(count.throw(random, log)?)?;
+                pool.resized(count, whole(sides.throw(random, log)?)?)?.throw(random, log)
             }
             Term::Group(items, selects) => {
                 let mut totals = Vec::new();
                 for item in items {
                     let logged = |log: &Option<&mut Vec<Throw>>| log.as_ref().map_or(0, |log| log.len());
                     let first = logged(log);
-                    totals.push((item.part(random, log)?, first..logged(log)));
+                    totals.push((item.throw(random, log)?, first..logged(log)));
                 }
                 totals.sort_by_key(|(total, _)| *total);
                 let kept = selects.iter().fold(0..totals.len(), |kept, &(select, amount)| select.narrow(kept, amount));
@@ -109,42 +149,21 @@ impl Dice {
                 }
                 totals[kept].iter().try_fold(Number::ZERO, |sum, (total, _)| sum.plus(*total))
             }
-            Term::Unary(operation, a) => operation.apply(a.part(random, log)?),
-            Term::Binary(operation, a, b) => operation.apply(a.part(random, log)?, b.part(random, log)?),
-            Term::Compare(test, a, b) => Ok(i64::from(test.holds(a.part(random, log)?, b.part(random, log)?)).into()),
+            Term::Unary(operation, a) => operation.apply(a.throw(random, log)?),
+            Term::Binary(operation, a, b) => operation.apply(a.throw(random, log)?, b.throw(random, log)?),
+            Term::Compare(test, a, b) => Ok(i64::from(test.holds(a.throw(random, log)?, b.throw(random, log)?)).into()),
         }
     }
 }
 
 impl Pool {
-    #[inline]
-    fn face(&self, random: &mut Random) -> i64 {
-        self.lowest_face + i64::from(random.below(self.faces))
-    }
-
-    /// The total of a pool that drops at most its lowest and highest dice, with nothing stored.
-    #[inline]
-    fn throw_plain(&self, random: &mut Random) -> Option<i64> {
-        let kept = self.plain.as_ref()?;
-        let (below, above) = (kept.start as i64, self.count - kept.end as i64);
-        if below > 1 || above > 1 {
-            return None;
-        }
-        let (mut sum, mut lowest, mut highest) = (0, i64::MAX, i64::MIN);
-        for _ in 0..self.count {
-            let face = self.face(random);
-            (sum, lowest, highest) = (sum + face, lowest.min(face), highest.max(face));
-        }
-        Some(sum - below * lowest - above * highest)
-    }
-
     fn throw(&self, random: &mut Random, log: &mut Option<&mut Vec<Throw>>) -> Result<Number, Fault> {
-        let mut throws = 0;
+        let (mut throws, mut face) = (0, || self.lowest_face + i64::from(random.below(self.faces)));
         let mut fresh = || {
             throws += 1;
             match throws > limits::THROWS_PER_ROLL {
                 true => Err(Diagnostic::limit("rerolls and explosions in one roll", limits::THROWS_PER_ROLL)),
-                false => Ok(Die { value: self.face(random), kept: true, rerolled: false, exploded: false }),
+                false => Ok(Die { value: face(), kept: true, rerolled: false, exploded: false }),
             }
         };
         let mut dice = (0..self.count).map(|_| fresh()).collect::<Result<Vec<_>, _>>()?;

@@ -2,7 +2,10 @@
 
 use crate::{
     character::{Character, Culprit, Evaluator},
-    ruleset::{Check, Choice, ChoiceId, ChoiceSet, Formula, Operation, Owner, Ruleset, Statics, Value, ValueId},
+    ruleset::{
+        Check, Choice, ChoiceId, ChoiceSet, Formula, Function, Op, Operation, Owner, Rule, Ruleset, Statics, Test,
+        Value, ValueId,
+    },
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,8 @@ pub(crate) struct Plan {
     pub(super) checks: Vec<Vec<(Check, ChoiceSet)>>,
     /// The look-ahead rules. They are costly, and a finished character nearly always passes them.
     pub(super) last_checks: Vec<(Check, ChoiceSet)>,
+    /// For each rule, the choices without which it cannot be decided, and so need not be tried.
+    pub(super) needs: Vec<Vec<ChoiceId>>,
     /// The values that more than one option can `set`.
     pub(super) contested: Vec<ValueId>,
     /// The decisions before a search: `Unknown` for those that it will make.
@@ -46,6 +51,24 @@ fn is_searched(choice: &Choice) -> bool {
     choice.rules.arrange.is_some() || (choice.is_single() && !choice.kinds().is_empty() && choice.rules.when.is_none())
 }
 
+/// How many levels of a formula, and of the values that it reads, [`needed`] goes through.
+const NEAR: usize = 6;
+
+/// Choices that leave a formula unknown while they are. Missing one only costs a check that cannot fail yet.
+fn needed(ruleset: &Ruleset, formula: &Formula, depth: usize) -> ChoiceSet {
+    let parts = match &formula.op {
+        Op::Choice(choice) if ruleset[*choice].rules.when.is_none() => return [*choice].into_iter().collect(),
+        Op::Value(id) | Op::Member(id, _) if ruleset[*id].effects.is_empty() && ruleset[*id].when.is_none() => {
+            vec![&ruleset[*id].formula]
+        }
+        Op::Field(target, _) | Op::Index(target, _) | Op::Column(target, _) => vec![&**target],
+        Op::Arithmetic(..) | Op::Compare(..) | Op::Call(Function::In, _) => formula.parts(),
+        _ => vec![],
+    };
+    let deeper = parts.into_iter().filter(|_| depth > 0).map(|part| needed(ruleset, part, depth - 1));
+    deeper.fold(ChoiceSet::EMPTY, ChoiceSet::union)
+}
+
 impl Plan {
     pub fn new(given: &Character<'_>) -> Self {
         let (ruleset, schedule) = (given.ruleset, &given.ruleset.schedule);
@@ -69,8 +92,10 @@ impl Plan {
         let avoided = schedule.checks.iter().filter(|(check, _)| {
             ruleset.is_binding(*check) || matches!(check, Check::Rule(rule) if ruleset[*rule].reroll)
         });
-        let (last_checks, others): (Vec<_>, Vec<_>) =
+        let (last_checks, mut others): (Vec<_>, Vec<_>) =
             avoided.copied().partition(|(check, _)| ruleset.looks_ahead(*check));
+        // A budget is quick to check, and refuses most of what is tried as it runs out.
+        others.sort_by_key(|(check, _)| !matches!(check, Check::Budget(_)));
         let checks = ruleset
             .choice_ids()
             .map(|choice| others.iter().filter(|(_, reads)| reads.contains(choice)).copied().collect())
@@ -93,8 +118,13 @@ impl Plan {
         };
         let is_contested =
             |id: &ValueId| setters(*id).count() > 1 || setters(*id).any(|effect| effect.amount.as_constant().is_none());
+        let needs = |rule: &Rule| match &rule.test {
+            Test::Formula(test) => needed(ruleset, test, NEAR).iter().collect(),
+            Test::LookAhead(..) => vec![],
+        };
         Self {
             contested: ruleset.value_ids().filter(is_contested).collect(),
+            needs: ruleset.rules.iter().map(needs).collect(),
             stages,
             checks,
             last_checks,

@@ -92,6 +92,11 @@ impl<'a> Search<'a> {
     /// The choices behind the first check that fails.
     fn conflict(&mut self, checks: &[(Check, ChoiceSet)]) -> Progress {
         for (check, reads) in checks {
+            if let Check::Rule(rule) = check
+                && self.plan.needs[rule.index()].iter().any(|&choice| self.evaluator.decision(choice).is_unknown())
+            {
+                continue;
+            }
             let Some(culprit) = self.evaluator.refusal(*check).filter(|culprit| !self.tolerated.contains(culprit))
             else {
                 continue;

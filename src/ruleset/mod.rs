@@ -106,7 +106,7 @@ pub struct Ruleset {
     pub(crate) names: FxHashMap<String, Global>,
     pub(crate) rule_names: FxHashMap<String, RuleId>,
     pub(crate) kind_ids: FxHashMap<String, KindId>,
-    /// Options that an overlay removed, by `kind.id`.
+    /// What overlays removed, by its path, such as `kind.id`.
     pub(crate) removed: FxHashMap<String, crate::diagnostic::Span>,
     pub(crate) schedule: schedule::Schedule,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -265,6 +265,12 @@ impl Ruleset {
             Some(kind) => Value::map(self[kind].options().map(Value::from).zip(answers).collect(), None),
             None => Value::List(answers.into()),
         }
+    }
+
+    /// Where an evaluation keeps one member of a family over a kind.
+    #[inline]
+    pub(crate) fn slot(&self, family: ValueId, member: OptionId) -> usize {
+        self[family].slots.start + (member.0 - self[self[member].kind].range.start) as usize
     }
 
     /// `kind.id`

@@ -168,6 +168,19 @@ impl Value {
             .unwrap_or(&Self::None)
     }
 
+    /// What `collection[key]` gives, unless that is a fault.
+    #[inline]
+    pub fn entry(&self, key: &Self) -> Option<&Self> {
+        match (self, key) {
+            (Self::None | Self::Unknown, _) => Some(self),
+            (_, Self::Unknown) => Some(&Self::Unknown),
+            (Self::Map(map), _) => map.get(key),
+            (Self::Table(table), Self::Number(key)) => table.get(*key),
+            (Self::List(items), Self::Number(key)) => items.get(usize::try_from(key.whole()?.checked_sub(1)?).ok()?),
+            _ => None,
+        }
+    }
+
     /// With its numbers rounded, those in a list included.
     #[inline]
     pub fn rounded(self, rounding: Rounding) -> Self {
@@ -227,6 +240,10 @@ impl Map {
         {
             return Some(value);
         }
+        self.search(key)
+    }
+
+    fn search(&self, key: &Value) -> Option<&Value> {
         let exact = self.entries.iter().find(|(known, _)| known == key);
         let found = exact.or_else(|| self.entries.iter().find(|(known, _)| known.equals(key) == Some(true)));
         found.map(|(_, value)| value).or(self.otherwise.as_ref())

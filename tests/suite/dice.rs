@@ -206,3 +206,16 @@ proptest! {
         prop_assert!(counts.is_empty(), "{dice} rolled {counts:?}");
     }
 }
+
+#[test]
+fn the_quick_total_is_the_sum_of_the_dice_shown() {
+    for notation in
+        ["250+2d20", "3+4d6kh3-5", "10-2d6", "4dF+1", "5d8dl1dh1+2", "2d6kh0+1", "d6+1/2", "(2d4+1)*10", "{d6+1,d8}kh1"]
+    {
+        let dice = Dice::parse(notation).unwrap();
+        let (mut quick, mut detailed) = (Random::new(3), Random::new(3));
+        for _ in 0..200 {
+            assert_eq!(dice.roll(&mut quick).unwrap(), dice.roll_in_detail(&mut detailed).unwrap().total, "{notation}");
+        }
+    }
+}
