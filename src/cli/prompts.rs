@@ -334,7 +334,10 @@ impl<'r> Guide<'r> {
                 .map(|at| choices.get(at))
             {
                 None => return Ok(()),
-                Some(None) => self.state = self.history.pop().unwrap_or_else(|| self.state.clone()),
+                Some(None) => {
+                    self.state = self.history.pop().unwrap_or_else(|| self.state.clone());
+                    self.ask(&|_| true)?;
+                }
                 Some(Some(&choice)) => {
                     // The old answer stands until there is a new one.
                     let old = self.state.character.decisions[choice.index()].clone();
@@ -348,7 +351,6 @@ impl<'r> Guide<'r> {
                     })?;
                 }
             }
-            self.ask(&|_| true)?;
         }
     }
 

@@ -18,6 +18,15 @@ pub(crate) fn loose(name: &str) -> String {
     }
 }
 
+/// Words that were run together, parted again: `HitPoints` gives `Hit Points`.
+pub(crate) fn apart(name: &str) -> String {
+    let before = [' '].into_iter().chain(name.chars());
+    let parted = before
+        .zip(name.chars())
+        .flat_map(|(a, b)| (a.is_lowercase() && b.is_uppercase()).then_some(' ').into_iter().chain([b]));
+    parted.collect()
+}
+
 /// An id as a heading: `hit_points` gives `Hit points`.
 pub(crate) fn title(id: &str) -> String {
     let mut letters = id.chars().map(|c| if c == '_' { ' ' } else { c });

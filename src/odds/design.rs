@@ -332,6 +332,13 @@ impl<'r> Review<'r> {
                 }
             }
         }
+        let mut removals: Vec<_> = ruleset
+            .removed
+            .iter()
+            .filter(|(path, _)| options.iter().any(|&option| path.ends_with(&format!(".{}", ruleset[option].about.id))))
+            .collect();
+        removals.sort_by_key(|(path, _)| *path);
+        figures.extend(removals.into_iter().map(|(path, span)| (span.clone(), format!("`{path}` is removed here"))));
         let rules = blamed.iter().map(|culprit| {
             (
                 culprit.span(ruleset).clone(),

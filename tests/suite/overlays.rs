@@ -130,3 +130,8 @@ fn removals_and_list_edits_clash_too() {
         );
     }
 }
+
+#[test]
+fn an_overlay_that_was_never_saved_is_pointed_out() {
+    folder().with("a.toml", "").run("roll old-school --with a.toml").ok().says("`a` is empty, so it changes nothing");
+}

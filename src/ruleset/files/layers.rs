@@ -245,6 +245,10 @@ impl Gatherer<'_> {
             });
             return None;
         }
+        if root.entries().next().is_none() && !unparsed {
+            let warning = Diagnostic::new(Code::Unused, format!("`{stem}` is empty, so it changes nothing")).warning();
+            self.log.push(warning.at(&root.span).help("if it is open in an editor, save it"));
+        }
         let tests = root.as_table_mut()?.shift_remove("test");
         let (id, name) = (crate::diagnostic::printable(&stem), String::new());
         let mut layer = Layer { number, location, root, id, name, description: String::new(), extends: vec![], tests };

@@ -278,8 +278,9 @@ impl Checker<'_> {
             }
             reach = reach.filter(|(high, _)| *high > range.high).or(Some((range.high, key)));
         }
+        let span = if rows.replaced.is_some() { &rows.key } else { span }.clone();
         let rows = read.into_iter().map(|(range, value, _)| (range, value)).collect();
-        Value::Table(Arc::new(Table { name: name.into(), span: span.clone(), rows }))
+        Value::Table(Arc::new(Table { name: name.into(), span, rows }))
     }
 }
 

@@ -128,7 +128,7 @@ impl<'d> Loader<'d> {
         let allowed = |c: char| c == '_' || (c.is_alphanumeric() && !c.is_uppercase());
         let error = |why: &str| Diagnostic::new(Code::BadId, format!("`{id}` cannot be an id: {why}")).at(&node.key);
         let error = if id.is_empty() || !id.chars().all(allowed) {
-            let mended: String = words::loose(id).chars().filter(|&c| allowed(c)).collect();
+            let mended: String = words::loose(&words::apart(id)).chars().filter(|&c| allowed(c)).collect();
             let error = error("ids are made of small letters, digits and `_`");
             if mended.is_empty() { error.help("choose an id such as `my_id`") } else { error.did_you_mean(&mended) }
         } else if expr::looks_like_dice(id) && (stands_alone || id.starts_with('d')) {
