@@ -70,6 +70,9 @@ pub(super) fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Diagnost
     if text.trim_start().starts_with("//") || text.trim_start().starts_with(';') {
         return syntax("this is not how a comment starts", &part(0..text.len()), "start a comment with `#`");
     }
+    if let Some(colon) = stray(&|c| c == ':').filter(|_| stray(&|c| c == '=' || c == '[').is_none()) {
+        return syntax("a key is followed by `=`, not `:`", &colon, "").did_you_mean("=");
+    }
     if let Some(value) = unquoted_value(text, &bare, at) {
         let (span, word) = (part(value.clone()), &text[value]);
         return match word.to_lowercase().as_str() {
@@ -104,6 +107,9 @@ pub(super) fn explain(source: &Arc<Source>, error: &toml::de::Error) -> Diagnost
             "a comma or a closing bracket is missing before this",
             "put a comma between entries, and check that the `[` or `{` before this is closed",
         ),
+        _ if text[at..].starts_with('=') && text[..at].contains('{') => {
+            ("a comma is missing before this key", "put a comma between entries: `{ a = 1, b = 2 }`")
+        }
         _ if said.contains("key with no value") || said.contains("missing assignment") => (
             "expected `=` here",
             "each line is `key = value`, with `_` for each space in the key; a comment starts with `#`",

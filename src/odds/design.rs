@@ -339,15 +339,11 @@ impl<'r> Review<'r> {
             .collect();
         removals.sort_by_key(|(path, _)| *path);
         figures.extend(removals.into_iter().map(|(path, span)| (span.clone(), format!("`{path}` is removed here"))));
-        let rules = blamed.iter().map(|culprit| {
-            (
-                culprit.span(ruleset).clone(),
-                if let Culprit::Option(_) = culprit {
-                    "this option".into()
-                } else {
-                    format!("the rule `{}`", culprit.name(ruleset))
-                },
-            )
+        let rules = blamed.iter().flat_map(|culprit| match *culprit {
+            Culprit::Option(option) => {
+                ruleset.requirements(option).map(|own| (own.test.span.clone(), "it requires this".into())).collect()
+            }
+            _ => vec![(culprit.span(ruleset).clone(), format!("the rule `{}`", culprit.name(ruleset)))],
         });
         let mut places: Vec<_> = figures.into_iter().chain(rules).collect();
         places.sort_by_key(|(span, _)| span.source.path.is_none());

@@ -20,7 +20,16 @@ pub(super) fn join(into: &mut Node, file: Node, report: &mut Report) {
     for (key, node) in *entries {
         match known.get_mut(&key) {
             None => drop(known.insert(key, node)),
-            Some(first) if first.as_table().is_some() && node.as_table().is_some() => join(first, node, report),
+            Some(first) if first.as_table().is_some() && node.as_table().is_some() => {
+                // What is spread over several files counts as defined where it is named, or else where most is said.
+                let weight = |part: &Node| {
+                    (part.get("name").is_some(), part.get("fields").unwrap_or(part).as_table().map(|table| table.len()))
+                };
+                if weight(&node) > weight(first) {
+                    (first.key, first.span) = (node.key.clone(), node.span.clone());
+                }
+                join(first, node, report);
+            }
             Some(first) => report.push(
                 Diagnostic::new(Code::Duplicate, format!("`{key}` is set in two files"))
                     .label(&node.key, "set again here")
