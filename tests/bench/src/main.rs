@@ -54,8 +54,8 @@ fn main() -> ExitCode {
     if std::env::var_os(process::AS_PROGRAM).is_some() {
         return rulesmith::cli::main();
     }
-    let characters =
-        std::env::args().nth(1).map_or(1_000_000, |count| count.parse().expect("give a number of characters"));
+    let count = std::env::args().skip(1).find(|argument| argument != "--bench");
+    let characters = count.map_or(1_000_000, |count| count.parse().expect("give a number of characters"));
     println!("| Work | Figures | Ratio | Target |\n|---|---|---|---|");
     dice::distributions();
     dice::rolling();
