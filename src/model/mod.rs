@@ -3,6 +3,7 @@
 mod choice_set;
 mod formula;
 mod grant;
+mod layout;
 mod member_keys;
 pub(crate) mod operations;
 mod parts;
@@ -21,6 +22,7 @@ pub(crate) use choice_set::ChoiceSet;
 pub(crate) use formula::{Access, Bound, Formula, Gives, Op, Pool, Repeat};
 
 pub(crate) use grant::Grant;
+pub(crate) use layout::*;
 pub(crate) use operations::Function;
 pub(crate) use parts::*;
 pub use ruleset::Ruleset;
