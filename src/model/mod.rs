@@ -33,7 +33,11 @@ pub(crate) use taking::{Circumstance, Key, Path, Taking, Vantage};
 pub(crate) use types::Type;
 pub(crate) use value::{Pick, Table, Value};
 
-use crate::{diagnostic::words, sources::Location, syntax::document::Deferred};
+use crate::{
+    diagnostic::words,
+    sources::{Credit, Location},
+    syntax::document::Deferred,
+};
 use rustc_hash::FxHashMap;
 
 macro_rules! ids {
@@ -93,6 +97,8 @@ pub struct Rulebook {
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) description: String,
+    /// The game itself, then each overlay on it.
+    pub(crate) credits: Vec<Credit>,
     /// Its id, then those of what it extends.
     pub(crate) lineage: Vec<String>,
     /// Where it and its overlays were loaded from.

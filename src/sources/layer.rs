@@ -20,6 +20,7 @@ pub(super) struct Layer {
     pub id: String,
     pub name: String,
     pub description: String,
+    pub attribution: Option<String>,
     pub extends: Vec<Request>,
     pub tests: Option<Node>,
 }
@@ -71,6 +72,7 @@ impl LayerReader<'_> {
             id: printable(&stem),
             name: String::new(),
             description: String::new(),
+            attribution: None,
             extends: vec![],
         };
         self.header(&mut layer)?;
@@ -161,6 +163,7 @@ impl LayerReader<'_> {
             layer.id = header.text("id", self.report).unwrap_or(std::mem::take(&mut layer.id));
             layer.name = unbroken(&header.text("name", self.report).unwrap_or_default());
             layer.description = header.text("description", self.report).unwrap_or_default();
+            layer.attribution = header.text("attribution", self.report);
         }
         if layer.name.is_empty() {
             layer.name = words::title(&layer.id.replace('-', " "));

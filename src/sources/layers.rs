@@ -19,6 +19,8 @@ pub(crate) struct Merged {
     pub id: String,
     pub name: String,
     pub description: String,
+    /// Each layer, in the order that they apply.
+    pub credits: Vec<Credit>,
     pub lineage: Vec<String>,
     pub locations: Vec<Location>,
     /// The tests of the overlays that were asked for, or else of the ruleset.
@@ -26,6 +28,27 @@ pub(crate) struct Merged {
     pub edits: Edits,
     /// The layer of the game itself, which all the others change.
     pub base: u16,
+}
+
+/// What a ruleset or overlay says of itself.
+#[derive(Debug)]
+pub(crate) struct Credit {
+    pub name: String,
+    pub description: String,
+    /// The notice that goes on everything that is printed from it.
+    pub attribution: Option<String>,
+    pub location: Location,
+}
+
+impl Credit {
+    fn of(layer: &Layer) -> Self {
+        Self {
+            name: layer.name.clone(),
+            description: layer.description.clone(),
+            attribution: layer.attribution.clone(),
+            location: layer.location.clone(),
+        }
+    }
 }
 
 /// A layer whose parents are being followed.
@@ -59,6 +82,7 @@ pub(crate) fn gather(requests: &[Request], files: &Files, report: &mut Report) -
     let id = layers[own].id.clone();
     let name = layers[own].name.clone();
     let description = layers[own].description.clone();
+    let credits = layers.iter().map(Credit::of).collect();
     let locations = asked.iter().filter_map(position).map(|at| layers[at].location.clone()).collect();
     let lineage = layers[..=own].iter().rev().map(|layer| layer.id.clone()).collect();
     let tests = tests_of(&layers, if asked.len() > 1 { &asked[1..] } else { &asked }, report);
@@ -84,7 +108,7 @@ pub(crate) fn gather(requests: &[Request], files: &Files, report: &mut Report) -
             sheets.warn_of_unread(&folder, report);
         }
     }
-    Some(Merged { root, id, name, description, lineage, locations, tests, edits, base })
+    Some(Merged { root, id, name, description, credits, lineage, locations, tests, edits, base })
 }
 
 fn folder(location: &Location, files: &Files) -> Option<PathBuf> {

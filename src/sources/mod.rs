@@ -14,7 +14,7 @@ mod spreadsheets;
 pub(crate) use disk::canonical;
 pub use files::Files;
 pub(crate) use files::{Content, Entry};
-pub(crate) use layers::{Merged, gather};
+pub(crate) use layers::{Credit, Merged, gather};
 pub(crate) use merge::{Edits, Renames, join, overlay, with_copies};
 pub(crate) use request::{Location, Request};
 pub(crate) use shipped::{BUILT_IN, shipped_files, shipped_games, shipped_id, shipped_ids, shipped_spreadsheets};

@@ -57,6 +57,7 @@ pub(crate) const RULESET: Keys = &[
     ("id", "A short name for files and commands."),
     NAME,
     DESCRIPTION,
+    ("attribution", "A notice, such as a licence asks for, to put on everything that is printed."),
     ("extends", "The ruleset or overlays that this one changes."),
     ("steps", "The steps and choices of character creation, in order."),
 ];

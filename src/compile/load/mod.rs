@@ -66,8 +66,8 @@ struct Loader<'d> {
 }
 
 pub(super) fn load(merged: Merged, log: &mut Log) -> Draft {
-    let Merged { root, id, name, description, lineage, locations, tests, edits, base } = merged;
-    let book = Rulebook { id, name, description, lineage, locations, tests, ..Rulebook::default() };
+    let Merged { root, id, name, description, credits, lineage, locations, tests, edits, base } = merged;
+    let book = Rulebook { id, name, description, credits, lineage, locations, tests, ..Rulebook::default() };
     let errors_in_files = log.take_errors();
     let Built { mut book, remarks } = build(book, &root, &edits, base, log);
     let is_hopeless = log.errors > limits::DIAGNOSTICS;
