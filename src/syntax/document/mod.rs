@@ -6,7 +6,7 @@ mod section;
 mod syntax_help;
 mod text;
 
-pub(crate) use notes::QuotedNotes;
+pub(crate) use notes::{Note, QuotedNotes, player_notes};
 pub(crate) use parse::{decode, parse, parse_value};
 pub(crate) use section::{Keys, Section};
 pub(crate) use text::Text;

@@ -1,4 +1,4 @@
-//! A character's `[notes]`, which are kept as they are written and never read.
+//! A character's `[notes]`, which are kept as they are written, and read only to be printed.
 
 use std::ops::Range;
 use toml::de::{DeTable, DeValue};
@@ -11,6 +11,40 @@ fn is_character(file: &DeTable<'_>) -> bool {
 /// Takes the notes out of a parsed file.
 pub(super) fn take<'t>(file: &mut DeTable<'t>) -> Option<toml::Spanned<DeValue<'t>>> {
     if is_character(file) { file.remove("notes") } else { None }
+}
+
+/// One of a player's notes. Its label is the keys that lead to it.
+pub(crate) struct Note {
+    pub label: Vec<String>,
+    pub text: String,
+}
+
+/// The notes in the text of a character file, in the order that they are written.
+pub(crate) fn player_notes(file: &str) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if let Some(all) = take(DeTable::parse_recoverable(file).0.get_mut()) {
+        gather(file, &all, &[], &mut notes);
+    }
+    notes
+}
+
+fn gather(file: &str, value: &toml::Spanned<DeValue<'_>>, label: &[String], notes: &mut Vec<Note>) {
+    match value.get_ref() {
+        DeValue::String(text) => notes.push(Note { label: label.into(), text: text.to_string() }),
+        DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) | DeValue::Datetime(_) => {
+            notes.push(Note { label: label.into(), text: file[value.span()].into() });
+        }
+        DeValue::Array(items) => {
+            for item in items.iter() {
+                gather(file, item, label, notes);
+            }
+        }
+        DeValue::Table(entries) => {
+            for (key, entry) in entries {
+                gather(file, entry, &[label, &[key.get_ref().to_string()]].concat(), notes);
+            }
+        }
+    }
 }
 
 /// A file with the numbers in its notes put in quotes, since `toml_edit` refuses those that are past 64 bits.
