@@ -145,6 +145,8 @@ impl Context {
             ["rule", _] => keys::RULE,
             ["budget", _] => keys::BUDGET,
             ["step", _] => keys::STEP,
+            ["sheet", "line"] => keys::LINE_PART,
+            ["sheet", "party"] => keys::PARTY_ROW,
             ["sheet", _] => keys::SHEET_SECTION,
             [_, _] => keys::OPTION,
             _ => &[],

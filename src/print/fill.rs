@@ -143,7 +143,7 @@ impl Filler<'_> {
         if self.evaluator.holds(layout.when.as_ref(), &Frame::TOP) != Some(true) {
             return None;
         }
-        let rows = if layout.each.is_none() && layout.style != Style::Table {
+        let rows = if layout.members.each.is_none() && layout.style != Style::Table {
             layout
                 .items
                 .iter()
@@ -163,11 +163,13 @@ impl Filler<'_> {
 
     fn member_rows(&mut self, layout: &SheetSection) -> Vec<Vec<Cell>> {
         let evaluator = self.evaluator;
-        let members = walk::members_or_one(evaluator, layout.each.as_ref(), &Frame::TOP);
+        let members = walk::members_or_one(evaluator, layout.members.each.as_ref(), &Frame::TOP);
         let known = members.iter().enumerate().filter(|(_, member)| !member.is_unknown());
         let mut frames: Vec<_> = known.map(|(index, member)| Frame::TOP.at(member, index)).collect();
-        frames.sort_by_cached_key(|frame| evaluator.given(layout.order_by.as_ref(), frame).number());
-        frames.retain(|frame| !layout.items.is_empty() && evaluator.holds(layout.filter.as_ref(), frame) == Some(true));
+        frames.sort_by_cached_key(|frame| evaluator.given(layout.members.order_by.as_ref(), frame).number());
+        frames.retain(|frame| {
+            !layout.items.is_empty() && evaluator.holds(layout.members.filter.as_ref(), frame) == Some(true)
+        });
         let row = |frame: &Frame<'_>| {
             let name = if frame.member.is_none() { String::new() } else { evaluator.ruleset.show(frame.member) };
             layout.items.iter().map(|item| self.cell(item, frame, &name).unwrap_or_default()).collect()

@@ -52,7 +52,7 @@ impl Section {
                 out.extend(rows.map(|row| table_row(row.iter().map(|cell| cell.text.as_str()))));
                 out
             }
-            Style::List => rows.map(|row| bullet(row, "; ")).collect(),
+            Style::List | Style::Cards => rows.map(|row| bullet(row, "; ")).collect(),
             Style::Facts | Style::Boxes | Style::Notes => rows.map(|row| bullet(row, ", ")).collect(),
         }
     }

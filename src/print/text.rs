@@ -40,7 +40,7 @@ impl Section {
                 texts.extend(rows.map(|row| row.iter().map(|cell| cell.text.clone()).collect()));
                 table(&texts)
             }
-            Style::List => rows.map(bullet).collect(),
+            Style::List | Style::Cards => rows.map(bullet).collect(),
             Style::Facts | Style::Boxes | Style::Notes => facts(rows.map(Fact::of)),
         }
     }

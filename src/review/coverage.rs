@@ -45,12 +45,12 @@ fn formulas(ruleset: &Ruleset) -> Vec<(&Option<Each>, Lookup<'_>)> {
         );
         all.extend(rules.count.iter().map(|count| (&rules.each, plain(when, count))));
     }
-    for section in ruleset.layout.sections.iter().filter(|section| section.filter.is_none()) {
+    for section in ruleset.layout.sections.iter().filter(|section| section.members.filter.is_none()) {
         for item in section.items.iter().filter(|item| item.when.is_none() || section.when.is_none()) {
             all.extend(
-                item.content
-                    .iter()
-                    .map(|content| (&section.each, plain(item.when.as_ref().or(section.when.as_ref()), content))),
+                item.content.iter().map(|content| {
+                    (&section.members.each, plain(item.when.as_ref().or(section.when.as_ref()), content))
+                }),
             );
         }
     }

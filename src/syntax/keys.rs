@@ -244,30 +244,80 @@ pub(crate) const EFFECT: Keys = &[
 pub(crate) const STEP: Keys =
     &[NAME, DESCRIPTION, ("choices", "The choices made in it."), ("show", "What to show when it is done.")];
 
+const SHOWN_WHERE: (&str, &str) = ("where", "A test that a member must pass to be shown.");
+const ORDER_BY: (&str, &str) = ("order_by", "A number for each member. The lowest is shown first.");
+const SHOWN_VALUE: (&str, &str) = ("value", "A formula.");
+const SHOWN_TEXT: (&str, &str) = ("text", "Text with formulas in curly brackets.");
+const ANSWERS: (&str, &str) = ("answers", "In place of `value`: an option, whose own answers are shown.");
+const BLANK: (&str, &str) = ("blank", "`true` for a space to write in.");
+const BETWEEN: (&str, &str) = ("between", "What goes between the members. The default is a comma.");
+
+/// The keys of `[sheet]` that a section of the same id takes the place of.
+pub(crate) const YIELDING_TO_SECTIONS: &[&str] = &["line", "party", "player_notes"];
+
 pub(crate) const SHEET: Keys = &[
     ("title", "The heading, with formulas in curly brackets."),
     ("subtitle", "The line under the heading."),
     ("sections", "The sections in order. The rest follow by id. An empty list shows none."),
+    ("line", "The stat line: text with formulas in curly brackets, or a list of such parts."),
+    ("party", "The rows of the party page: formulas, `{ label = ..., value = ... }` or `{ heading = ... }`."),
+    ("player_notes", "`true` to print the `notes` of a character's file."),
 ];
 
 pub(crate) const SHEET_SECTION: Keys = &[
     NAME,
-    ("style", "\"facts\", \"boxes\", \"table\", \"list\" or \"notes\"."),
+    ("style", "\"facts\", \"boxes\", \"table\", \"list\", \"cards\" or \"notes\"."),
     ("width", "\"full\" (the default) or \"half\", on paper."),
     ("show", "What to show: formulas, or `{ label = ..., value = ... }`."),
     EACH,
     AS,
-    ("where", "A test that a member must pass to be shown."),
-    ("order_by", "A number for each member. The lowest is shown first."),
+    SHOWN_WHERE,
+    ORDER_BY,
+    ("group_by", "Text with formulas in curly brackets: the heading that each member goes under."),
     WHEN,
+    ("roll", "The dice that its signed numbers are added to, such as \"d20\"."),
+    ("lines", "How many lines it has to write on. With 0, it is left off the blank sheet."),
+    ("new_page", "`true` if it starts a new page on paper."),
 ];
 
 pub(crate) const ITEM: Keys = &[
     ("label", "The label, or the column's heading."),
-    ("value", "A formula."),
-    ("text", "Text with formulas in curly brackets."),
-    ("blank", "`true` for a space to write in."),
+    SHOWN_VALUE,
+    SHOWN_TEXT,
+    BLANK,
     WHEN,
+    ANSWERS,
+    ("roll", "The dice that it is added to, or `false` for none."),
+    ("ticks", "`true` to draw its number as boxes to tick."),
+    ("note", "`true` for small print under its row, in place of a column."),
+];
+
+pub(crate) const LINE_PART: Keys = &[
+    ("label", "What goes before it."),
+    SHOWN_VALUE,
+    SHOWN_TEXT,
+    ANSWERS,
+    WHEN,
+    EACH,
+    AS,
+    SHOWN_WHERE,
+    ORDER_BY,
+    BETWEEN,
+];
+
+pub(crate) const PARTY_ROW: Keys = &[
+    ("heading", "A heading for the rows that follow."),
+    ("label", "The row's label. With `each` and no label, each member has a row."),
+    SHOWN_VALUE,
+    SHOWN_TEXT,
+    ANSWERS,
+    BLANK,
+    WHEN,
+    EACH,
+    AS,
+    SHOWN_WHERE,
+    ORDER_BY,
+    BETWEEN,
 ];
 
 pub(crate) const TEST: Keys = &[
@@ -286,5 +336,5 @@ pub(crate) const CHARACTER: Keys = &[
     ("with", "Overlays to apply, in order."),
     ("choices", "What was decided and rolled."),
     WAIVE,
-    ("notes", "Anything you like. Rulesmith keeps it and does not read it."),
+    ("notes", "Anything you like. Rulesmith keeps it, and a sheet can print it."),
 ];

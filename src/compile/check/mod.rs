@@ -129,8 +129,11 @@ impl<'a> Checker<'a> {
 
     /// The text with formulas in curly brackets under a key.
     pub fn message(&mut self, owner: &Node, key: &str) -> Option<Formula> {
-        let node = owner.get(key)?;
-        let Some(text) = self.log.keep(Text::of(node)) else { return Some(Formula::invalid(&node.span)) };
+        owner.get(key).map(|node| self.message_in(node))
+    }
+
+    pub fn message_in(&mut self, node: &Node) -> Formula {
+        let Some(text) = self.log.keep(Text::of(node)) else { return Formula::invalid(&node.span) };
         let mut parts = Vec::new();
         for piece in self.log.keep(self.parsed.template(&text)).unwrap_or_default() {
             match piece {
@@ -139,7 +142,7 @@ impl<'a> Checker<'a> {
                 Piece::Formula(Err(error)) => self.log.push(error),
             }
         }
-        Some(Formula { op: Op::Template(parts), span: text.inner() })
+        Formula { op: Op::Template(parts), span: text.inner() }
     }
 
     pub fn fit(&mut self, (formula, found): Typed, wanted: &Type) -> Formula {
