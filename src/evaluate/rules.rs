@@ -3,7 +3,7 @@
 use super::{Culprit, Evaluator, Findings, Frame, Key, Path, Wanted, checks::latest_first, walk, wording};
 use crate::{
     compile::Statics,
-    diagnostic::{Code, Diagnostic, Hint},
+    diagnostic::{Code, Diagnostic, Hint, Severity},
     model::{About, Check, ChoiceId, ChoiceSet, Rule, RuleId, Test, Value, operations},
 };
 
@@ -125,8 +125,12 @@ fn describe(evaluator: &Evaluator<'_>, rule: &Rule, frame: &Frame<'_>) -> Diagno
         .label(rule.formula().map_or(span, |test| &test.span), format!("the rule `{id}`"));
     let error = match &rule.help {
         Some(help) => error.help(evaluator.text(help, frame)),
+        None if rule.is_note => error,
         None => error.hint(Hint::Waive(id.clone())),
     };
+    if rule.is_note {
+        return error.with_severity(Severity::Note);
+    }
     if rule.is_error { error } else { error.warning() }
 }
 

@@ -379,6 +379,8 @@ pub(crate) struct Rule {
     pub message: Option<Formula>,
     pub help: Option<Formula>,
     pub is_error: bool,
+    /// Whether it only tells the player something, as that a level is due.
+    pub is_note: bool,
     /// Whether the generator avoids it even as a warning.
     pub reroll: bool,
     pub reads: ChoiceSet,

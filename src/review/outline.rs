@@ -314,7 +314,9 @@ fn rule<'r>(ruleset: &'r Ruleset, rule: &'r Rule) -> Definition<'r> {
         definition.text("passes", &joined(rules.iter().map(|&id| &ruleset[id].about.id), ", "));
     }
     definition.each(ruleset, rule.each.as_ref());
-    if !rule.is_error {
+    if rule.is_note {
+        definition.text("severity", "note");
+    } else if !rule.is_error {
         definition.text("severity", if rule.reroll { "warning, rerolled" } else { "warning" });
     }
     definition.wording("help", rule.help.as_ref());

@@ -205,7 +205,7 @@ pub(crate) const RULE: Keys = &[
     ("require", "The test that a character must pass."),
     ("message", "What to say when it fails, with formulas in curly brackets."),
     ("help", "How to mend it."),
-    ("severity", "\"error\" (the default) or \"warning\"."),
+    ("severity", "\"error\" (the default), \"warning\", or \"note\" for a reminder such as that a level is due."),
     ("reroll", "`true` if `roll` should avoid it even as a warning."),
     EACH,
     AS,

@@ -3,13 +3,16 @@
 use super::{Entry, Loader, each, names};
 use crate::{
     compile::check::Scope,
-    diagnostic::{Code, Diagnostic},
+    diagnostic::{Code, Diagnostic, Severity},
     model::{ChoiceId, Formula, Rule, RuleId, Shape, Test, Type},
     syntax::{
         document::{Section, Text},
         keys,
     },
 };
+
+const SEVERITIES: [(&str, Severity); 3] =
+    [("error", Severity::Error), ("warning", Severity::Warning), ("note", Severity::Note)];
 
 pub(super) fn define(loader: &mut Loader<'_>) {
     for &entry in loader.section("rule") {
@@ -39,6 +42,7 @@ fn declare(loader: &mut Loader<'_>, (id, node): Entry<'_>) {
         message: None,
         help: None,
         is_error: true,
+        is_note: false,
         reroll: false,
         reads: Default::default(),
     });
@@ -56,11 +60,13 @@ fn define_rule(loader: &mut Loader<'_>, at: usize, section: &Section<'_>) {
     let message = checker.message(node, "message");
     let help = checker.message(node, "help");
     section.forbid_without("each", &["as"], loader.log);
-    let is_error = section.word("severity", &[("error", true), ("warning", false)], loader.log).unwrap_or(true);
+    let severity = section.word("severity", &SEVERITIES, loader.log).unwrap_or(Severity::Error);
+    let is_error = severity == Severity::Error;
+    let is_note = severity == Severity::Note;
     let reroll = node.flag("reroll", loader.log);
     let about = loader.book.rules[at].about.clone();
     loader.book.rules[at] =
-        Rule { about, each, when, test, message, help, is_error, reroll, reads: Default::default() };
+        Rule { about, each, when, test, message, help, is_error, is_note, reroll, reads: Default::default() };
 }
 
 fn look_ahead(loader: &mut Loader<'_>, section: &Section<'_>) -> Test {
