@@ -121,6 +121,10 @@ pub(crate) struct Choice {
     pub optional: bool,
     pub free: bool,
     pub fractions: bool,
+    /// Whether it is made once, so that a later change draws a warning.
+    pub once: bool,
+    /// Whether it says how many of its option one entry stands for.
+    pub counts_copies: bool,
     /// Whether it is rolled on a table with a row that gives nothing.
     pub may_be_nothing: bool,
     /// Whether each entry sees the character as it stood before that entry.
@@ -332,6 +336,8 @@ impl NamedFormula {
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub warns_if_unspent: bool,
+    /// Whether it measures what is held, as against what was paid. Gifts then count, and losses do not.
+    pub is_capacity: bool,
     pub message: Option<Formula>,
     /// The choices that spend it.
     pub spenders: ChoiceSet,

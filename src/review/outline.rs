@@ -253,6 +253,7 @@ fn choice<'r>(ruleset: &'r Ruleset, choice: &'r Choice) -> Definition<'r> {
         (choice.optional, ", optional"),
         (choice.free, ", may be chosen freely"),
         (choice.distinct, ", all different"),
+        (choice.once, ", made once"),
     ] {
         if applies {
             answer += note;
@@ -289,6 +290,9 @@ fn value<'r>(ruleset: &'r Ruleset, value: &'r Derived) -> Definition<'r> {
         }
         definition.wording("message", budget.message.as_ref());
         definition.detail("warns if unspent", Value::Bool(budget.warns_if_unspent));
+        if budget.is_capacity {
+            definition.detail("capacity", Value::Bool(true));
+        }
     } else {
         definition.formula("formula", Some(&value.formula));
     }

@@ -160,6 +160,8 @@ pub(crate) const CHOICE: Keys = &[
     WHEN,
     ("default", "The answer when none is given."),
     ("optional", "`true` if it may be left out, and is then `none`."),
+    ("once", "`true` if it is made once, so that changing it later draws a warning."),
+    ("copies", "`true` if it says how many of its option one entry stands for, as a quantity does."),
     ("random", "How `roll` fills it: `true`, `false`, or `weight`, `from`, `picks` and `keep`."),
 ];
 
@@ -221,6 +223,7 @@ pub(crate) const BUDGET: Keys = &[
     ("spent", "What has been spent."),
     WHEN,
     ("unspent", "\"keep\" (the default), or \"warn\" if what is left is lost."),
+    ("capacity", "`true` if it measures what is held, such as a load, so that gifts count against it."),
     ("unit", "What it is counted in, such as \"gp\"."),
     ("message", "What to say when it is overspent."),
 ];

@@ -85,6 +85,8 @@ fn declare_choice<'d>(loader: &mut Loader<'d>, entry @ (_, node): Entry<'d>, own
         optional: node.flag("optional", loader.log),
         free: node.flag("free", loader.log),
         fractions: node.flag("fractions", loader.log),
+        once: node.flag("once", loader.log),
+        counts_copies: node.flag("copies", loader.log),
         may_be_nothing: roll_tables::may_be_nothing(loader, node),
         in_order: node.flag("in_order", loader.log) || node.has("while"),
         is_traced: false,
@@ -97,6 +99,7 @@ fn declare_choice<'d>(loader: &mut Loader<'d>, entry @ (_, node): Entry<'d>, own
     if let Some(section) = &section {
         check_conflicts(section, &choice, loader.log);
         check_order(section, &choice, loader.log);
+        check_marks(section, &choice, owner, loader.log);
     }
     if loader.log.errors == errors {
         choice.ty = whole_type(loader, &choice, node);
@@ -139,6 +142,17 @@ fn check_conflicts(section: &Section<'_>, choice: &Choice, log: &mut Log) {
     section.forbid_without("where", &["message"], log);
     if matches!(choice.shape, Shape::Single | Shape::FamilyOfLists(_)) && section.is_clean() {
         section.forbid(&["arrange"], "it needs either `each` or `count`, to have places to arrange numbers in", log);
+    }
+}
+
+/// The keys that matter only in play.
+fn check_marks(section: &Section<'_>, choice: &Choice, owner: Option<KindId>, log: &mut Log) {
+    if owner.is_some() {
+        section.forbid(&["once"], "only a whole choice of the character can be made once", log);
+    }
+    let is_one_number = choice.shape == Shape::Single && matches!(choice.answer, Type::Number | Type::Any);
+    if owner.is_none() || !is_one_number {
+        section.forbid(&["copies"], "it marks a number that an option asks for, such as `choose.quantity`", log);
     }
 }
 

@@ -112,6 +112,8 @@ fn add(book: &mut Rulebook, grant: GrantId, option: OptionId, key: String) {
         is_traced: false,
         may_be_nothing: false,
         fractions: false,
+        once: false,
+        counts_copies: false,
         namesake: id,
         grant: Some(grant),
         rules: ChoiceRules { default: Some(default), ..ChoiceRules::default() },

@@ -46,7 +46,8 @@ pub(super) fn declare(loader: &mut Loader<'_>) -> Option<()> {
         let figures = ["total", "spent", "left"].map(|column| (column.into(), Type::Number));
         budget.ty = Type::Row(figures.into()).maybe_if(node.has("when"));
         budget.rounding = Rounding::None;
-        budget.budget = Some(Budget { warns_if_unspent: false, message: None, spenders: ChoiceSet::default() });
+        budget.budget =
+            Some(Budget { warns_if_unspent: false, is_capacity: false, message: None, spenders: ChoiceSet::default() });
     }
     Some(())
 }
@@ -174,8 +175,9 @@ fn define_budget(loader: &mut Loader<'_>, id: ValueId, node: &Node) {
     let spent = checker.required(&section, "spent", "\"sum(x.cost for x in my_list)\"", &Type::Number);
     let message = checker.message(node, "message");
     let warns_if_unspent = section.word("unspent", &[("keep", false), ("warn", true)], loader.log).unwrap_or(false);
+    let is_capacity = node.flag("capacity", loader.log);
     let value = &mut loader.book.values[id.index()];
     value.when = when;
     value.formula = Formula { op: Op::List(vec![total, spent]), span: node.key.clone() };
-    value.budget = Some(Budget { warns_if_unspent, message, spenders: ChoiceSet::default() });
+    value.budget = Some(Budget { warns_if_unspent, is_capacity, message, spenders: ChoiceSet::default() });
 }
