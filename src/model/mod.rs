@@ -12,6 +12,7 @@ mod ruleset;
 mod schedule;
 mod shape;
 mod shown;
+mod stacks;
 mod supply;
 mod taking;
 mod types;
