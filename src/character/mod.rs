@@ -19,11 +19,11 @@ pub use settings::{Edit, Setting};
 
 use crate::{
     diagnostic::{Diagnostic, Error, Span},
-    evaluate::{Culprit, Evaluator, Failure, Path, Verdict, keyed, place},
+    evaluate::{Culprit, Evaluator, Failure, Path, Verdict, handouts::Handouts, keyed, place},
     model::{ChoiceId, Ruleset, Value},
     syntax::document::Node,
 };
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 /// A rule that the GM has set aside for one character.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,8 @@ pub struct Character<'r> {
     /// For each top-level choice. `None` is not given.
     pub(crate) decisions: Vec<Value>,
     pub(crate) waivers: Vec<Waiver>,
+    /// The log and the bonuses, if there are any.
+    pub(crate) handouts: Option<Arc<Handouts>>,
     /// Where decisions were written, in files and arguments. Later ones replace earlier ones.
     written: Vec<(Path, Node)>,
     /// Where to point when no one decision is at fault.
@@ -48,11 +50,20 @@ pub struct Character<'r> {
 impl<'r> Character<'r> {
     /// A character with nothing decided.
     pub fn new(ruleset: &'r Ruleset) -> Self {
-        Self::with_decisions(ruleset, vec![Value::None; ruleset.top_level], vec![])
+        let decisions = vec![Value::None; ruleset.top_level];
+        Self { ruleset, decisions, waivers: vec![], handouts: None, written: vec![], origin: None }
     }
 
-    pub(crate) fn with_decisions(ruleset: &'r Ruleset, decisions: Vec<Value>, waivers: Vec<Waiver>) -> Self {
-        Self { ruleset, decisions, waivers, written: vec![], origin: None }
+    /// The same character with other decisions, which were written nowhere.
+    pub(crate) fn with_decisions(&self, decisions: Vec<Value>) -> Self {
+        Self {
+            ruleset: self.ruleset,
+            decisions,
+            waivers: self.waivers.clone(),
+            handouts: self.handouts.clone(),
+            written: vec![],
+            origin: None,
+        }
     }
 
     /// The rules that it is built by.
@@ -61,11 +72,13 @@ impl<'r> Character<'r> {
     }
 
     pub(crate) fn evaluator(&self) -> Evaluator<'r> {
-        Evaluator::new(self.ruleset, self.decisions.clone(), self.waived_checks())
+        self.evaluator_of(self.decisions.clone())
     }
 
-    pub(crate) fn waived_checks(&self) -> Vec<Culprit> {
-        self.waivers.iter().map(|waiver| waiver.culprit).collect()
+    /// An evaluator of other decisions, with this character's waivers and handouts.
+    pub(crate) fn evaluator_of(&self, decisions: Vec<Value>) -> Evaluator<'r> {
+        let waived = self.waivers.iter().map(|waiver| waiver.culprit).collect();
+        Evaluator::new(self.ruleset, decisions, waived).with_handouts(self.handouts.clone())
     }
 
     /// Changes one part of a decision.

@@ -1,8 +1,8 @@
 //! Running one check. Verdicts, searches, questions and odds all come here.
 
 use super::{
-    Contribution, Culprit, Evaluator, Findings, Frame, Path, Reach, Wanted, effects, fit, repeats, requirements, rules,
-    walk,
+    Contribution, Culprit, Evaluator, Findings, Frame, Path, Reach, Wanted, effects, fit, handouts, repeats,
+    requirements, rules, walk,
 };
 use crate::{
     diagnostic::{Code, Diagnostic},
@@ -12,7 +12,12 @@ use crate::{
 
 pub(crate) fn run(evaluator: &Evaluator<'_>, check: Check, findings: &mut Findings) {
     match check {
-        Check::Choice(choice) => fit::check(evaluator, choice, findings),
+        Check::Choice(choice) => {
+            fit::check(evaluator, choice, findings);
+            if let Some(handouts) = &evaluator.handouts {
+                handouts::check_range(evaluator, handouts, choice, findings);
+            }
+        }
         Check::Rule(rule) => rules::check(evaluator, rule, findings),
         Check::Budget(budget) => check_budget(evaluator, budget, findings),
         Check::Unspent(budget) => check_unspent(evaluator, budget, findings),

@@ -1,13 +1,12 @@
 //! Working out a value: its formula, then the effects on it.
 
-use super::{Evaluator, Frame, holdings, walk};
+use super::{Evaluator, Frame, handouts, holdings, purchases, walk};
 use crate::{
     compile::Statics,
     diagnostic::Span,
     dice::Arithmetic,
     model::{
-        Bound, Circle, Derived, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Ruleset, Value, ValueId,
-        operations,
+        Bound, Circle, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Ruleset, Value, ValueId, operations,
     },
     number::Number,
 };
@@ -73,7 +72,7 @@ fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Va
         Some(true) => {}
     }
     if value.budget.is_some() {
-        return budget(evaluator, value, frame);
+        return budget(evaluator, id, frame);
     }
     let mut result = evaluator.evaluate(&value.formula, frame);
     if !value.effects.is_empty() {
@@ -82,6 +81,9 @@ fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Va
         }
         result = apply(evaluator, result, &contributions(evaluator, id, frame, Reach::Counting), frame);
     }
+    if let Some(handouts) = &evaluator.handouts {
+        result = handouts::with_bonuses(evaluator, handouts, id, result, frame);
+    }
     if !evaluator.meter.spend(result.size() / 2, &value.formula.span) {
         return Value::Unknown;
     }
@@ -89,10 +91,13 @@ fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Va
 }
 
 /// A row of the total, what is spent, and what is left.
-fn budget(evaluator: &Evaluator<'_>, value: &Derived, frame: &Frame<'_>) -> Value {
+fn budget(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Value {
+    let value = &evaluator.ruleset[id];
     let Op::List(figures) = &value.formula.op else { return Value::Unknown };
-    let total = evaluator.evaluate(&figures[0], frame);
-    let spent = evaluator.evaluate(&figures[1], frame);
+    let [total, spent] = match &evaluator.handouts {
+        None => [evaluator.evaluate(&figures[0], frame), evaluator.evaluate(&figures[1], frame)],
+        Some(handouts) => purchases::figures(evaluator, handouts, id, figures, frame),
+    };
     let left = operations::arithmetic(Arithmetic::Subtract, &total, &spent)
         .unwrap_or_else(|fault| evaluator.fault(fault.at(&value.about.span), frame));
     Value::map(BUDGET_COLUMNS.iter().cloned().zip([total, spent, left]).collect(), None)

@@ -3,7 +3,9 @@
 use super::{
     Culprit, Frame, Meter, Spot,
     cache::{Cache, kept},
-    effects, history, interpret,
+    effects,
+    handouts::{self, Handouts},
+    history, interpret,
     layers::{self, Layer},
     timeline::Past,
     walk,
@@ -12,13 +14,15 @@ use crate::{
     diagnostic::{Code, Fault},
     model::{ChoiceId, ChoiceSet, Formula, OptionId, Ruleset, Value, ValueId},
 };
-use std::{borrow::Cow, cell::RefCell, rc::Rc};
+use std::{borrow::Cow, cell::RefCell, rc::Rc, sync::Arc};
 
 pub(crate) struct Evaluator<'r> {
     pub ruleset: &'r Ruleset,
     /// For each top-level choice: `None` if it is not given, `Unknown` if it is yet to be made.
     pub(super) decisions: Vec<Value>,
     pub waived: Vec<Culprit>,
+    /// Absent for a character that has not been played.
+    pub handouts: Option<Arc<Handouts>>,
     pub(super) cache: Cache,
     /// Shared with the evaluations that this one asks for.
     pub meter: Rc<Meter>,
@@ -33,11 +37,17 @@ impl<'r> Evaluator<'r> {
             ruleset,
             decisions,
             waived,
+            handouts: None,
             cache: Cache::new(ruleset),
             meter: Rc::new(Meter::new()),
             faults: RefCell::default(),
             past: Past::default(),
         }
+    }
+
+    pub fn with_handouts(mut self, handouts: Option<Arc<Handouts>>) -> Self {
+        self.handouts = handouts;
+        self
     }
 
     /// A second evaluation of the same character, to be changed or cut down. Its faults are not this one's.
@@ -48,6 +58,7 @@ impl<'r> Evaluator<'r> {
             ruleset: self.ruleset,
             decisions: self.decisions.clone(),
             waived: self.waived.clone(),
+            handouts: self.handouts.clone(),
             cache: Cache::new(self.ruleset),
             meter: self.meter.clone(),
             faults: RefCell::default(),
@@ -57,7 +68,7 @@ impl<'r> Evaluator<'r> {
 
     /// A second evaluation whose steps are not this one's either.
     pub fn apart(&self) -> Self {
-        Self::new(self.ruleset, self.decisions.clone(), self.waived.clone())
+        Self::new(self.ruleset, self.decisions.clone(), self.waived.clone()).with_handouts(self.handouts.clone())
     }
 
     /// Whether its results are those of a new evaluation. After a fault they are not, since a fault is met only once.
@@ -107,9 +118,12 @@ impl<'r> Evaluator<'r> {
     pub fn choice(&self, id: ChoiceId) -> &Value {
         self.cache.result(id.index(), || {
             if self.past.is_later(id) {
-                history::not_yet_made(self.ruleset, id)
-            } else {
-                walk::answer(self, &Spot::top(self, id)).into_owned()
+                return history::not_yet_made(self.ruleset, id);
+            }
+            let answer = walk::answer(self, &Spot::top(self, id)).into_owned();
+            match &self.handouts {
+                None => answer,
+                Some(handouts) => handouts::with_gains(self, handouts, id, answer),
             }
         })
     }

@@ -2,8 +2,8 @@
 //! Each function's `depth` is how many levels of parts to follow.
 
 use super::{
-    Contribution, Culprit, Evaluator, Explanation, Frame, Reach, Standing, Wanted, checks, effects, explain_history,
-    grants, rules, walk, wording,
+    Contribution, Culprit, Evaluator, Explanation, Frame, Reach, Standing, Wanted, checks, effects, explain_handouts,
+    explain_history, grants, rules, walk, wording,
 };
 use crate::{
     diagnostic::words,
@@ -62,7 +62,9 @@ fn reading(evaluator: &Evaluator<'_>, formula: &Formula, frame: &Frame<'_>, dept
             .map(|member| value(evaluator, *id, &member, depth)),
         Op::Choice(id) => {
             let line = Explanation::new(formula.text(), shown, None).noting(standing_of(evaluator, *id));
-            Some(Explanation { parts: explain_history::entries(evaluator, *id, depth), ..line })
+            let mut parts = explain_history::entries(evaluator, *id, depth);
+            parts.extend(explain_handouts::gains(evaluator, *id, None));
+            Some(Explanation { parts, ..line })
         }
         Op::Field(target, accesses) => {
             let pick = evaluator.look(target, frame);
@@ -118,13 +120,13 @@ fn look_up(
         Op::Constant(Value::Table(table)) => Explanation::new(&table.name, "", Some(&table.span)),
         _ => reading(evaluator, target, frame, 0)?,
     };
-    let parts = if depth > 0 { reading(evaluator, key, frame, depth - 1) } else { None };
-    Some(Explanation {
-        name: format!("{}[{}]", whole.name, ruleset.key(&key_value)),
-        value: shown,
-        parts: parts.into_iter().collect(),
-        ..whole
-    })
+    let mut parts = Vec::from_iter(if depth > 0 { reading(evaluator, key, frame, depth - 1) } else { None });
+    if let Op::Choice(id) = target.op
+        && key_value.option().is_some()
+    {
+        parts.extend(explain_handouts::gains(evaluator, id, key_value.option()));
+    }
+    Some(Explanation { name: format!("{}[{}]", whole.name, ruleset.key(&key_value)), value: shown, parts, ..whole })
 }
 
 /// The formula for one entry of a value that is a list written out, with no effects on it.
@@ -204,6 +206,7 @@ fn result(
                     depth - 1,
                 ));
             }
+            line.parts.extend(explain_handouts::budget(evaluator, id));
         }
         return line;
     }
@@ -218,6 +221,7 @@ fn result(
     let contributions = effects::contributions(evaluator, id, frame, Reach::All);
     let shown = contributions.iter().filter(|one| depth > 0 || one.standing == Standing::Counted);
     line.parts.extend(shown.map(|one| contribution(evaluator, one, &contributions, frame)));
+    line.parts.extend(explain_handouts::bonuses(evaluator, id, frame.member));
     line
 }
 

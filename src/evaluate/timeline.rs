@@ -153,6 +153,7 @@ impl Timeline {
                 ruleset: asker.ruleset,
                 decisions,
                 waived: vec![],
+                handouts: asker.handouts.clone(),
                 cache,
                 meter: asker.meter.clone(),
                 faults: RefCell::default(),

@@ -113,7 +113,7 @@ impl<'r> Generator<'r> {
     }
 
     fn character(&self, decisions: Vec<Value>) -> Character<'r> {
-        Character::with_decisions(self.given.ruleset, decisions, self.given.waivers.clone())
+        self.given.with_decisions(decisions)
     }
 
     /// Makes tries until one ends in a character, which the evaluator then holds.

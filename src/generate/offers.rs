@@ -56,7 +56,7 @@ impl Offers {
         frame: &Frame<'_>,
         is_wanted: impl Fn(OptionId) -> bool,
     ) -> Candidates<'a> {
-        let all = self.0[line.choice.index()][line.number].get_or_init(|| offers(evaluator.ruleset, line));
+        let all = self.0[line.choice.index()][line.number].get_or_init(|| offers(evaluator, line));
         evaluator.meter.count(all.len() / 16);
         let wanted = all.iter().filter(|offer| is_wanted(offer.option));
         if line.weight.is_none() {
@@ -77,8 +77,10 @@ impl Offers {
 }
 
 /// What is known of a character with every choice open holds for all characters.
-fn offers(ruleset: &Ruleset, line: &Line<'_>) -> Vec<Offer> {
-    let anyone = Evaluator::new(ruleset, vec![Value::Unknown; ruleset.top_level], vec![]);
+fn offers(evaluator: &Evaluator<'_>, line: &Line<'_>) -> Vec<Offer> {
+    let ruleset = evaluator.ruleset;
+    let anyone = Evaluator::new(ruleset, vec![Value::Unknown; ruleset.top_level], vec![])
+        .with_handouts(evaluator.handouts.clone());
     let anywhere = Frame::TOP.inside(&Value::Unknown).at(&Value::Unknown, 0).quiet();
     let is_same_throughout = |formula: &&Formula| {
         !formula.contains(&|op| matches!(op, Op::Bound(Bound::Index) | Op::Earlier(..) | Op::Circumstance(_)))

@@ -84,7 +84,7 @@ impl Plan {
     }
 
     pub(super) fn evaluator<'r>(&self, given: &Character<'r>) -> Evaluator<'r> {
-        Evaluator::new(given.ruleset, self.start.clone(), given.waived_checks())
+        given.evaluator_of(self.start.clone())
     }
 
     /// Stops avoiding a warning.
