@@ -71,6 +71,11 @@ impl<'r> Character<'r> {
         self.ruleset
     }
 
+    /// The text of the file that it was read from, if it was.
+    pub(crate) fn file_text(&self) -> Option<&str> {
+        Some(&self.origin.as_ref()?.source.text)
+    }
+
     pub(crate) fn evaluator(&self) -> Evaluator<'r> {
         self.evaluator_of(self.decisions.clone())
     }

@@ -16,6 +16,13 @@ pub(crate) struct Layout {
     pub party: Vec<PartyRow>,
 }
 
+impl Layout {
+    /// Whether every choice and value is shown, for want of sections.
+    pub fn shows_everything(&self) -> bool {
+        self.sections.is_empty() && !self.is_bare
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Style {
@@ -42,6 +49,13 @@ pub(crate) struct SheetSection {
     pub members: Members,
     pub group_by: Option<Formula>,
     pub items: Vec<Item>,
+}
+
+impl SheetSection {
+    /// Whether its entries go down the page, as against across a row for each member.
+    pub fn has_row_for_each_item(&self) -> bool {
+        self.members.each.is_none() && self.style != Style::Table
+    }
 }
 
 /// What is gone through, and in what order.

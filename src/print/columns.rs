@@ -23,16 +23,41 @@ pub fn hanging(first: &str, text: &str) -> String {
 
 /// Rows in columns, indented. Columns of figures are set to the right, and the widest wrap until all fit.
 pub fn table(rows: &[Vec<String>]) -> String {
+    draw(rows, &lay_out(rows))
+}
+
+/// Several runs of rows that share their columns, all set to the left.
+pub(crate) fn left_table(runs: &[Vec<Vec<String>>]) -> Vec<String> {
+    let mut columns = lay_out(&runs.concat());
+    for column in &mut columns {
+        column.is_figures = false;
+    }
+    runs.iter().map(|rows| draw(rows, &columns)).collect()
+}
+
+/// As [`table`], with small print under some of the rows.
+pub(crate) fn table_with_notes(rows: &[Vec<String>], notes: &[&str]) -> String {
     let columns = lay_out(rows);
+    let mut out = String::new();
+    for (row, note) in rows.iter().zip(notes) {
+        out += &draw(std::slice::from_ref(row), &columns);
+        if !note.is_empty() {
+            out += &hanging("    ", note);
+        }
+    }
+    out
+}
+
+fn draw(rows: &[Vec<String>], columns: &[Column]) -> String {
     let mut out = String::new();
     for row in rows {
         let wrap = |(cell, column): (&String, &Column)| {
             textwrap::wrap(&unbroken(cell), column.width.max(1)).into_iter().map(String::from).collect::<Vec<_>>()
         };
-        let cells: Vec<_> = row.iter().zip(&columns).map(wrap).collect();
+        let cells: Vec<_> = row.iter().zip(columns).map(wrap).collect();
         for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
             let parts =
-                cells.iter().zip(&columns).map(|(cell, column)| column.set(cell.get(line).map_or("", |text| text)));
+                cells.iter().zip(columns).map(|(cell, column)| column.set(cell.get(line).map_or("", |text| text)));
             out += parts.collect::<String>().trim_end();
             out.push('\n');
         }

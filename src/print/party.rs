@@ -1,6 +1,9 @@
 //! Several characters as one text: sheets one after another, a web page, or the rows of a spreadsheet.
 
-use super::{PAGE_END, page_start, roster};
+use super::{
+    html::{PAGE_END, SHEET_STYLE, page_start},
+    roster,
+};
 use crate::{
     character::Evaluation,
     diagnostic::printable,
@@ -20,6 +23,8 @@ pub enum Medium {
     Html,
     Markdown,
     Csv,
+    /// A stat line each.
+    Line,
     /// Character files, with paths from the current folder.
     Toml,
 }
@@ -58,8 +63,8 @@ impl<'r> Printer<'r> {
     pub fn start(&self) -> String {
         match self.medium {
             Medium::Csv => roster::csv_line(self.headings.iter().map(|heading| heading.to_lowercase())),
-            Medium::Html if self.count > 1 => page_start("Characters"),
-            Medium::Text { .. } | Medium::Html | Medium::Markdown | Medium::Toml => String::new(),
+            Medium::Html if self.count > 1 => page_start("Characters", SHEET_STYLE),
+            Medium::Text { .. } | Medium::Html | Medium::Markdown | Medium::Line | Medium::Toml => String::new(),
         }
     }
 
@@ -72,6 +77,7 @@ impl<'r> Printer<'r> {
             Medium::Html => evaluation.to_html(),
             Medium::Markdown => format!("{gap}{}", evaluation.sheet().to_markdown()),
             Medium::Csv => self.row(evaluation),
+            Medium::Line => evaluation.stat_line() + "\n",
             Medium::Toml => printable(&evaluation.character().to_toml("")),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Cell, Section, Sheet,
-    columns::{WIDTH, hanging, pad, table},
+    columns::{WIDTH, hanging, pad, table_with_notes},
 };
 use crate::{diagnostic::Tone, model::Style};
 use unicode_width::UnicodeWidthStr;
@@ -18,15 +18,26 @@ impl Sheet {
         let mut out = styled(Tone::Strong, hanging("", &self.title));
         out += &hanging("", &self.byline());
         out += &format!("{}\n", "─".repeat(WIDTH));
+        let spaces = self.heading_spaces.iter().map(|label| Fact { label, value: "_".repeat(SHORT / 2) });
+        out += &facts(spaces);
         out.extend(self.notices.iter().map(|notice| styled(Tone::Warning, hanging("! ", notice))));
         for (at, section) in self.written_sections().enumerate() {
-            if at > 0 || !self.notices.is_empty() {
+            if at > 0 || !self.notices.is_empty() || !self.heading_spaces.is_empty() {
                 out.push('\n');
             }
-            out += &styled(Tone::Note, hanging("", &section.name));
+            if !section.is_continued {
+                out += &styled(Tone::Note, hanging("", &section.name));
+            }
+            if !section.group.is_empty() {
+                out += &styled(Tone::Strong, hanging("  ", &section.group));
+            }
             out += &section.to_text();
             out.extend(section.asides.iter().map(|aside| hanging("  * ", aside)));
+            if section.is_form {
+                out += &format!("  {}\n", "_".repeat(WIDTH - 2)).repeat(section.lines);
+            }
         }
+        out.extend(self.attributions.iter().map(|notice| format!("\n{}", hanging("", notice))));
         out
     }
 }
@@ -37,8 +48,12 @@ impl Section {
         match self.style {
             Style::Table => {
                 let mut texts = vec![self.columns.clone()];
-                texts.extend(rows.map(|row| row.iter().map(|cell| cell.text.clone()).collect()));
-                table(&texts)
+                let mut notes = vec![""];
+                for row in rows {
+                    texts.push(row.iter().map(|cell| cell.text.clone()).collect());
+                    notes.push(&row[0].note);
+                }
+                table_with_notes(&texts, &notes)
             }
             Style::List | Style::Cards => rows.map(bullet).collect(),
             Style::Facts | Style::Boxes | Style::Notes => facts(rows.map(Fact::of)),
@@ -59,11 +74,8 @@ struct Fact<'a> {
 }
 
 impl<'a> Fact<'a> {
-    /// Any cells after the second go in brackets.
     fn of(row: &'a [Cell]) -> Self {
-        let more = Section::rest(&row[1..], ", ");
-        let value = if more.is_empty() { Section::rest(row, "") } else { format!("{} ({more})", row[1].text) };
-        Self { label: &row[0].text, value }
+        Self { label: &row[0].text, value: Section::fact(row) }
     }
 }
 

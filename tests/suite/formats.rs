@@ -36,7 +36,7 @@ fn a_party_is_one_page_or_one_table_or_numbered_files() {
     let folder = folder().with("b.toml", BRUNNA);
     folder.run("roll heritage --count 2 -o party").ok();
     let page = folder.run("sheet party/1.toml party/2.toml b.toml --format html").ok().out;
-    assert_eq!((page.matches("<article>").count(), page.matches("<html").count()), (3, 1));
+    assert_eq!((page.matches("<article").count(), page.matches("<html").count()), (3, 1));
     assert!(["http", "src=", "href=", "url(", "<script"].iter().all(|outside| !page.contains(outside)));
     let table = folder.run("sheet party/1.toml b.toml --format csv").ok().out;
     let rows: Vec<std::collections::HashMap<String, String>> =
