@@ -11,7 +11,9 @@ pub use crate::{
     print::{
         changes::{Carried, CharacterChanges, Converted, change_lines},
         columns::{hanging, table},
+        html::{STYLES, environment},
         odds::{OddsTable, SpreadReport},
+        overview::Party,
         party::{Medium, Printer},
         starter::{CannotStart, NewFile, Starter},
     },

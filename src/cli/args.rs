@@ -51,8 +51,8 @@ pub(super) enum Command {
         "edit brunna.toml --set level=11 --waive \"level_limit=blessed by the forge\""
     ))]
     Edit(Edit),
-    /// Show saved characters
-    #[command(after_help = examples!("sheet brunna.toml", "sheet brunna.toml ash.toml -o party.html"))]
+    /// Show saved characters, or print a blank sheet
+    #[command(after_help = examples!("sheet brunna.toml", "sheet brunna.toml ash.toml -o sheets.html", "sheet bandits --format line", "sheet heroes --party -o party.html", "sheet --blank old-school -o blank.html"))]
     Sheet(Sheet),
     /// Show where a number comes from, or why a rule passes or fails
     #[command(after_help = examples!("explain brunna.toml armor_class", "explain brunna.toml score.con", "explain brunna.toml rule.class_minimum"))]
@@ -171,8 +171,8 @@ pub(super) struct Roll {
     /// How often to throw the dice for one character before giving up
     #[arg(long, value_name = "N", default_value_t = crate::Generator::DEFAULT_TRIES, value_parser = at_least_one())]
     pub tries: u64,
-    /// How to show them. `toml` is a character file
-    #[arg(long, value_parser = formats(&["text", "json", "html", "markdown", "csv", "toml"]))]
+    /// How to show them. `line` is a stat line each, and `toml` is a character file
+    #[arg(long, value_parser = formats(&["text", "json", "html", "markdown", "csv", "line", "toml"]))]
     pub format: Option<Format>,
     #[command(flatten)]
     pub target: Target,
@@ -215,13 +215,19 @@ pub(super) struct Edit {
 
 #[derive(Args)]
 pub(super) struct Sheet {
-    /// Character files, or folders of them
+    /// Character files, or folders of them. With --blank, a ruleset
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
+    /// Put them side by side on one page
+    #[arg(long)]
+    pub party: bool,
+    /// Print a ruleset's sheet with nothing filled in
+    #[arg(long, conflicts_with = "party")]
+    pub blank: bool,
     #[command(flatten)]
     pub with: With,
-    /// How to show them
-    #[arg(long, value_parser = formats(&["text", "json", "html", "markdown", "csv"]))]
+    /// How to show them. `line` is a stat line each
+    #[arg(long, value_parser = formats(&["text", "json", "html", "markdown", "csv", "line"]))]
     pub format: Option<Format>,
     #[command(flatten)]
     pub target: Target,

@@ -63,7 +63,7 @@ impl Question<'_> {
             Format::Json => out.json(&after.to_json(before.as_ref()))?,
             Format::Csv => out.print(&after.to_csv(before.as_ref()))?,
             Format::Svg => out.print(&after.to_svg(before.as_ref()))?,
-            Format::Text | Format::Short | Format::Html | Format::Markdown | Format::Toml => {
+            Format::Text | Format::Short | Format::Html | Format::Markdown | Format::Line | Format::Toml => {
                 out.say(&after.to_text(before.as_ref()))?
             }
         }
@@ -82,9 +82,13 @@ impl Question<'_> {
         match out.format {
             Format::Json => out.json(&after.to_json(before.as_ref()))?,
             Format::Csv => out.print(&after.to_csv(before.as_ref()))?,
-            Format::Text | Format::Short | Format::Html | Format::Markdown | Format::Toml | Format::Svg => {
-                out.say(&after.to_text(before.as_ref()))?
-            }
+            Format::Text
+            | Format::Short
+            | Format::Html
+            | Format::Markdown
+            | Format::Line
+            | Format::Toml
+            | Format::Svg => out.say(&after.to_text(before.as_ref()))?,
         }
         Ok(after.is_sampled() || before.is_some_and(|before| before.is_sampled()))
     }

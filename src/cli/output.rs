@@ -17,6 +17,7 @@ pub(super) enum Format {
     Html,
     Markdown,
     Csv,
+    Line,
     Toml,
     Svg,
 }
@@ -194,7 +195,13 @@ impl Out {
         let line: fn(&Diagnostic) -> String = match self.format {
             Format::Json => |diagnostic| json_line(&diagnostic.to_json()),
             Format::Short => short_line,
-            Format::Text | Format::Html | Format::Markdown | Format::Csv | Format::Toml | Format::Svg => {
+            Format::Text
+            | Format::Html
+            | Format::Markdown
+            | Format::Csv
+            | Format::Line
+            | Format::Toml
+            | Format::Svg => {
                 self.flush()?;
                 self.warnings(diagnostics);
                 return Ok(());

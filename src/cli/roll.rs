@@ -57,6 +57,7 @@ pub(super) fn run(args: &Roll, out: &mut Out) -> Done {
     let is_quiet = args.count <= BATCH || (args.target.output.is_none() && console::user_attended());
     let progress = if is_quiet { ProgressBar::hidden() } else { output::progress(args.count) };
     Run { args, generator, seed, saved, showing, progress }.roll_all(out)?;
+    show::credit_lines(&[&ruleset], out)?;
     out.finish()?;
     super::tell_seed(args.settings.seed, seed, out)
 }

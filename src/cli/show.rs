@@ -8,10 +8,14 @@ use super::{
 use crate::{
     Error, Evaluation, Explanation, Files, Ruleset, Status,
     diagnostic::unbroken,
-    front::{Medium, Printer, character_files},
+    front::{Medium, Party, Printer, character_files},
+    print::attributions,
 };
 
-pub(super) const FORMATS: &[Format] = &[Format::Text, Format::Json, Format::Html, Format::Markdown, Format::Csv];
+pub(super) const FORMATS: &[Format] =
+    &[Format::Text, Format::Json, Format::Html, Format::Markdown, Format::Csv, Format::Line];
+const PARTY_FORMATS: &[Format] = &[Format::Text, Format::Html, Format::Markdown, Format::Csv];
+const BLANK_FORMATS: &[Format] = &[Format::Text, Format::Html, Format::Markdown];
 
 /// A run of characters in the format that was asked for.
 pub(super) struct Showing<'r> {
@@ -27,6 +31,7 @@ impl<'r> Showing<'r> {
             Format::Html => Some(Medium::Html),
             Format::Markdown => Some(Medium::Markdown),
             Format::Csv => Some(Medium::Csv),
+            Format::Line => Some(Medium::Line),
             Format::Toml => Some(Medium::Toml),
             Format::Text | Format::Short | Format::Svg => Some(Medium::Text { color: out.has_color() }),
         };
@@ -54,7 +59,10 @@ impl<'r> Showing<'r> {
 }
 
 pub(super) fn sheets(args: &Sheet, out: &mut Out) -> Done {
-    out.redirect(&args.target, FORMATS)?;
+    if args.blank {
+        return blank(args, out);
+    }
+    out.redirect(&args.target, if args.party { PARTY_FORMATS } else { FORMATS })?;
     let mut errors = Vec::new();
     let mut keep = |Error(found)| errors.extend(found);
     let paths = character_files(&args.files, &Files::disk())?;
@@ -66,7 +74,9 @@ pub(super) fn sheets(args: &Sheet, out: &mut Out) -> Done {
     if !out.is_json() {
         errors.extend(evaluations.iter().flat_map(Evaluation::problems).filter(|problem| problem.is_error()).cloned());
     }
-    if !evaluations.is_empty() {
+    if args.party && !evaluations.is_empty() {
+        out.print(&party(&Party::of(&evaluations), out))?;
+    } else if !evaluations.is_empty() {
         let rulesets: Vec<_> = opened.iter().map(|(_, ruleset)| ruleset).collect();
         let showing = Showing::new(out, &rulesets, evaluations.len() as u64, None);
         out.print(&showing.start())?;
@@ -74,12 +84,52 @@ pub(super) fn sheets(args: &Sheet, out: &mut Out) -> Done {
             out.print(&showing.character(evaluation, number))?;
         }
         out.print(showing.end())?;
+        credit_lines(&rulesets, out)?;
     }
     out.diagnostics(&errors)?;
     if is_whole {
         out.finish()?;
     }
     if is_fine { Ok(()) } else { Err(Stop::Reported) }
+}
+
+fn party(party: &Party, out: &Out) -> String {
+    match out.format {
+        Format::Html => party.to_page(),
+        Format::Markdown => party.to_markdown(),
+        Format::Csv => party.to_csv(),
+        Format::Text | Format::Json | Format::Short | Format::Line | Format::Toml | Format::Svg => {
+            party.to_text(out.has_color())
+        }
+    }
+}
+
+/// Stat lines are one for each character and no more, so the notice that goes with them is said aside.
+pub(super) fn credit_lines(rulesets: &[&Ruleset], out: &mut Out) -> Done {
+    if out.format == Format::Line {
+        out.flush()?;
+        let notices: indexmap::IndexSet<_> = rulesets.iter().flat_map(|ruleset| attributions(ruleset)).collect();
+        for notice in notices {
+            out.remark(&notice);
+        }
+    }
+    Ok(())
+}
+
+fn blank(args: &Sheet, out: &mut Out) -> Done {
+    let [name] = &args.files[..] else {
+        return Err(Stop::Usage("--blank takes one ruleset: add overlays with --with".into()));
+    };
+    out.redirect(&args.target, BLANK_FORMATS)?;
+    let sheet = crate::Sheet::blank(&args.with.load(&name.to_string_lossy(), out)?);
+    out.print(&match out.format {
+        Format::Html => sheet.to_page(),
+        Format::Markdown => sheet.to_markdown(),
+        Format::Text | Format::Json | Format::Short | Format::Csv | Format::Line | Format::Toml | Format::Svg => {
+            sheet.to_text(out.has_color())
+        }
+    })?;
+    out.finish()
 }
 
 pub(super) fn explain(args: &Explain, out: &mut Out) -> Done {
