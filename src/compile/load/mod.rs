@@ -36,7 +36,7 @@ use super::{
     schedule,
 };
 use crate::{
-    diagnostic::{Diagnostic, words},
+    diagnostic::{Diagnostic, Span, words},
     limits,
     model::{About, Rulebook},
     sources::{Edits, Merged, Renames, with_copies},
@@ -46,6 +46,7 @@ use crate::{
     },
 };
 use sections::Sections;
+use std::cell::LazyCell;
 
 /// A definition's id and contents.
 type Entry<'d> = (&'d str, &'d Node);
@@ -61,6 +62,8 @@ struct Loader<'d> {
     option_nodes: Vec<&'d Node>,
     choice_nodes: Vec<&'d Node>,
     grant_nodes: Vec<grants::Formulas<'d>>,
+    /// Whether a formula has a mistake if each doubtful use of a kind's name means all its options.
+    is_wrong_with_whole_kinds: &'d dyn Fn(&Span) -> bool,
     /// The warnings that only `check` gives.
     remarks: Vec<Diagnostic>,
 }
@@ -97,7 +100,26 @@ struct Built {
 }
 
 /// Fills a book that has only its heading. `base` is the layer of the game itself.
-fn build(mut book: Rulebook, root: &Node, edits: &Edits, base: u16, log: &mut Log) -> Built {
+fn build(book: Rulebook, root: &Node, edits: &Edits, base: u16, log: &mut Log) -> Built {
+    let errors_with_whole_kinds = LazyCell::new(|| {
+        let mut trial = Log::default();
+        build_knowing(&|_| false, Rulebook::default(), root, edits, base, &mut trial);
+        trial.take_errors()
+    });
+    let is_wrong = |formula: &Span| {
+        errors_with_whole_kinds.iter().filter_map(Diagnostic::span).any(|place| formula.contains(place))
+    };
+    build_knowing(&is_wrong, book, root, edits, base, log)
+}
+
+fn build_knowing(
+    is_wrong_with_whole_kinds: &dyn Fn(&Span) -> bool,
+    mut book: Rulebook,
+    root: &Node,
+    edits: &Edits,
+    base: u16,
+    log: &mut Log,
+) -> Built {
     book.removed = edits.removed.iter().cloned().collect();
     let renames = edits.renames();
     let root = &*with_copies(root, &renames, log);
@@ -112,6 +134,7 @@ fn build(mut book: Rulebook, root: &Node, edits: &Edits, base: u16, log: &mut Lo
         option_nodes: vec![],
         choice_nodes: vec![],
         grant_nodes: vec![],
+        is_wrong_with_whole_kinds,
         remarks: vec![],
     };
     if loader.declare().is_none() {
