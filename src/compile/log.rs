@@ -3,7 +3,7 @@
 use crate::{
     diagnostic::{Code, Diagnostic, Report, Span, words},
     model::{About, ChoiceId, Global, KindId, OptionId, Rulebook},
-    syntax::document::Text,
+    syntax::{document::Text, spreadsheet::is_in_spreadsheet},
 };
 use rustc_hash::FxHashSet;
 use std::ops::{Deref, DerefMut};
@@ -187,7 +187,7 @@ impl Log {
         let unparsed = std::mem::take(&mut self.report.unparsed);
         let mut all = self.report.finish();
         all.retain(|diagnostic| !is_echo(diagnostic, &unparsed, &self.undeclared));
-        once_for_each_name(all)
+        once_for_each_mistake(all)
     }
 }
 
@@ -207,12 +207,22 @@ fn is_echo(diagnostic: &Diagnostic, unparsed: &str, undeclared: &FxHashSet<Strin
     }
 }
 
-/// A name that is unknown in several places is reported once, at the first three.
-fn once_for_each_name(all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+/// Whether two errors are one mistake: the same unknown name, or blank cells in the same column of a spreadsheet.
+fn are_alike(first: &Diagnostic, other: &Diagnostic) -> bool {
+    let is_blank_cell = || {
+        let Some((place, other_place)) = first.span().zip(other.span()) else { return false };
+        matches!(first.kind(), Code::MissingKey | Code::MissingEntry)
+            && is_in_spreadsheet(place)
+            && place.source.name == other_place.source.name
+    };
+    first.message() == other.message() && (is_about_a_name(first) || is_blank_cell())
+}
+
+/// A mistake that shows in several places is reported once, at the first three.
+fn once_for_each_mistake(all: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut kept: Vec<(Diagnostic, Vec<Span>)> = Vec::new();
     for diagnostic in all {
-        let alike =
-            kept.iter_mut().find(|(first, _)| is_about_a_name(first) && first.message() == diagnostic.message());
+        let alike = kept.iter_mut().find(|(first, _)| are_alike(first, &diagnostic));
         match (alike, diagnostic.span()) {
             (Some((_, others)), Some(place)) => others.push(place.clone()),
             _ => kept.push((diagnostic, vec![])),

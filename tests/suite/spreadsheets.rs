@@ -118,7 +118,7 @@ fn a_mistake_is_one_error_at_its_cell() {
     fails(items("name,cost,description\nAxe,1,\"two\nlines\"\nBow,cheap"), 4, "cheap", "`cheap`");
     fails(items("name,cost,stat\nAxe,1,strenght"), 2, "strenght", "no stat is called");
     fails(items("name,cost,with\nAxe,1,\"axe, bwo\""), 2, "bwo", "no item is called");
-    fails(items("name,cost\nAxe,1\nBow,"), 3, "Bow", "`bow` has no `cost`");
+    fails(items("name,cost\nAxe,1\nBow,"), 3, "Bow", "this row has no `cost`");
     fails(items("name,cost\nAxe,1-3"), 2, "1-3", "is a range");
     fails(items("name,cost\nAxe,(3)"), 2, "(3)", "as -3");
     fails(items("name,cost\nAxe,1\nAXE,2"), 3, "AXE", "two rows have the id `axe`");

@@ -148,12 +148,10 @@ fn check_keys<'k>(kind: &'k Kind, option: &Node, log: &mut Log) -> Vec<Option<&'
 
 fn missing_field(book: &Rulebook, option: OptionId, field: &Field) -> Diagnostic {
     let id = &field.about.id;
-    let remedy = if is_in_spreadsheet(&book[option].about.span) {
-        format!("fill in a cell under the heading `{id}`")
-    } else {
-        format!("add `{id} = ...`")
-    };
-    Diagnostic::new(Code::MissingKey, format!("`{}` has no `{id}`", book[option].about.id))
+    let is_row = is_in_spreadsheet(&book[option].about.span);
+    let lacking = if is_row { "this row".into() } else { format!("`{}`", book[option].about.id) };
+    let remedy = if is_row { format!("fill in a cell under the heading `{id}`") } else { format!("add `{id} = ...`") };
+    Diagnostic::new(Code::MissingKey, format!("{lacking} has no `{id}`"))
         .at(&book[option].about.span)
         .label(&field.about.span, format!("every {} needs this", book[book[option].kind].about.id))
         .help(format!("{remedy} with {}, or give the field a `default`", book.describe(&field.ty)))
