@@ -19,6 +19,9 @@ pub(super) fn read(text: &str, mark: Mark) -> Option<Number> {
     };
     let digits = text.strip_prefix(['+', '-', '−', '–']).unwrap_or(text);
     let sign = if text.starts_with(['-', '−', '–']) { "-" } else { "" };
+    if let Some(number) = with_fraction(digits) {
+        return if sign.is_empty() { Some(number) } else { number.negated().ok() };
+    }
     if !digits.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
         return None;
     }
@@ -32,6 +35,28 @@ pub(super) fn read(text: &str, mark: Mark) -> Option<Number> {
     }
     let point = if decimals.is_empty() { "" } else { "." };
     Number::parse(&format!("{sign}{}{point}{decimals}", groups.concat()))
+}
+
+/// A number as books print it: `½`, `1½` or `1 1/2`.
+fn with_fraction(text: &str) -> Option<Number> {
+    const SIGNS: [(char, &str); 9] = [
+        ('½', "1/2"),
+        ('⅓', "1/3"),
+        ('⅔', "2/3"),
+        ('¼', "1/4"),
+        ('¾', "3/4"),
+        ('⅛', "1/8"),
+        ('⅜', "3/8"),
+        ('⅝', "5/8"),
+        ('⅞', "7/8"),
+    ];
+    let signed = SIGNS.iter().find_map(|&(sign, fraction)| Some((text.strip_suffix(sign)?.trim_end(), fraction)));
+    let (whole, fraction) = signed.or_else(|| text.split_once(' '))?;
+    let (top, bottom) = fraction.split_once('/')?;
+    let digits = |text: &str| if text.starts_with('+') { None } else { text.parse::<u32>().ok() };
+    let whole = if whole.is_empty() { 0 } else { digits(whole)? };
+    let fraction = Number::fraction(digits(top)?.into(), digits(bottom)?.into()).ok()?;
+    fraction.plus(i64::from(whole).into()).ok()
 }
 
 /// The mark that some text must have, if it is a number with one and not with the other.
