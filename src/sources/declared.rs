@@ -115,7 +115,11 @@ impl<'a> Declared<'a> {
 
     /// The tables of the layer that have one of these keys.
     pub fn table_sites(self, keys: &[&str]) -> Vec<TableSite> {
-        let is_wanted = |node: &Node| keys.iter().any(|key| node.has(key));
+        self.table_sites_where(&|node| keys.iter().any(|key| node.has(key)))
+    }
+
+    /// The tables of the layer that pass a test.
+    pub fn table_sites_where(self, is_wanted: &dyn Fn(&Node) -> bool) -> Vec<TableSite> {
         let mut sites = Vec::new();
         for (section, definitions) in self.layer.entries() {
             let has_options = self.get(&["kind", section]).is_some();
@@ -130,7 +134,7 @@ impl<'a> Declared<'a> {
                     }
                 }
                 if has_options {
-                    self.add_field_sites([section, id], node, &is_wanted, &mut sites);
+                    self.add_field_sites([section, id], node, is_wanted, &mut sites);
                 }
             }
         }

@@ -4,6 +4,7 @@ mod edits;
 mod likes;
 mod lists;
 mod rows;
+mod stray_rows;
 
 pub(crate) use edits::{Edits, Renames};
 pub(crate) use likes::with_copies;
@@ -50,6 +51,7 @@ fn weight(part: &Node) -> (bool, Option<usize>) {
 pub(super) fn change_own(layer: &mut Node, report: &mut Report) {
     let mut nothing = Node::empty_table(layer.span.clone());
     likes::pin(&nothing, layer, &Renames::default(), report);
+    stray_rows::report(&nothing, layer, report);
     rows::apply(&mut nothing, layer, &|_| true, report);
 }
 
@@ -62,6 +64,7 @@ pub(crate) fn overlay(
 ) {
     edits.apply(base, &mut layer, builds_on, report);
     likes::pin(base, &mut layer, &edits.renames(), report);
+    stray_rows::report(base, &mut layer, report);
     rows::apply(base, &mut layer, builds_on, report);
     edits.remarks.extend(rows::narrowed(base, &layer));
     let kinds = base.get("kind").cloned();

@@ -98,9 +98,13 @@ pub(super) fn remark(loader: &mut Loader<'_>) {
         let Some((roll, rows)) = choice.rules.roll.as_ref().zip(choice.rules.rows.as_ref()) else { continue };
         let Some(Value::Table(table)) = rows.as_constant() else { continue };
         let dice = roll.as_constant().and_then(Value::dice);
-        loader
-            .remarks
-            .extend(dice.and_then(|dice| table.missed_by(&dice, &roll.span, &mut work)).map(Diagnostic::warning));
+        if let Some(mut missed) = dice.and_then(|dice| table.missed_by(&dice, &roll.span, &mut work)) {
+            if node.get("rows").is_some_and(|rows| rows.replaced.is_some()) {
+                missed = missed
+                    .help("`rows` replaces all the rows; to alter some and keep the rest, write `change` in its place");
+            }
+            loader.remarks.push(missed.warning());
+        }
         let words = table.rows.iter().filter(|(_, row)| row.is_there()).map(|(_, row)| loader.book.show(row));
         if choice.answer == Type::Text
             && !node.has("type")
