@@ -9,6 +9,7 @@ mod sites;
 mod spread;
 mod throws;
 pub(crate) mod units;
+mod watched;
 
 pub(crate) use qualify::qualifying;
 pub(crate) use spread::{Spread, spread};

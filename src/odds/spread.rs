@@ -5,15 +5,15 @@ use super::{
     exact::{self, Branch, Chance, Outcome, Problem},
     qualify::Drawn,
     units::{self, Subject, Unit},
+    watched::Watched,
 };
 use crate::{
     compile::Statics,
-    diagnostic::{Code, Diagnostic, Error, Span},
+    diagnostic::{Error, Span},
     dice::Fraction,
-    evaluate::Frame,
     generate::{Generator, Plan},
     limits,
-    model::{Check, ChoiceId, ChoiceSet, Formula, Gravity, Ruleset, Shape, Type},
+    model::{Check, ChoiceId, ChoiceSet, Formula, Gravity, Ruleset, Shape},
     number::Number,
 };
 use num_traits::Zero;
@@ -59,19 +59,16 @@ impl Spread {
 pub(crate) fn spread(generator: &Generator<'_>, formula: &Span, sampling: &Sampling<'_>) -> Result<Spread, Error> {
     const BATCH: u64 = 1_024;
     let ruleset = generator.given.ruleset;
-    let (formula, ty) = ruleset.formula_as_typed(&formula.source.name, formula.text(), &Type::Any)?;
-    if matches!(ty.present(), Type::Map(..) | Type::Table(_) | Type::Row(_)) {
-        let error = Diagnostic::new(Code::TypeMismatch, format!("`{}` is {}", formula.text(), ruleset.describe(&ty)))
-            .at(&formula.span);
-        return Err(error.help(format!("say which one, with a dot: `{}.NAME`", formula.text())).into());
-    }
+    let watched = Watched::read(ruleset, formula)?;
     let one = |number| -> Result<_, Error> {
-        let value = generator.complete(sampling.seed, number)?.evaluator().checked(&formula, &Frame::TOP)?;
+        let value = watched.in_character(&generator.complete(sampling.seed, number)?.evaluator())?;
         Ok((value.number(), ruleset.key(&value)))
     };
     // A request that cannot be met fails on the first character, before the others are tried.
     one(0)?;
-    if let Some(chances) = exactly(generator, &formula) {
+    if let Watched::Formula(formula) = &watched
+        && let Some(chances) = exactly(generator, formula)
+    {
         return Ok(Spread { chances, sample: None });
     }
     let mut counts = BTreeMap::<_, u64>::new();

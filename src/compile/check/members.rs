@@ -3,7 +3,7 @@
 use super::{Checked, Checker, invalid, lists, mismatch, names, terms};
 use crate::{
     diagnostic::{Code, Diagnostic},
-    model::{About, Access, Formula, KindId, Op, Rulebook, Type},
+    model::{About, Access, Formula, KindId, Op, OptionId, Rulebook, Type},
     syntax::expr::{Expr, Name},
 };
 
@@ -161,10 +161,21 @@ fn unknown_field(checker: &mut Checker<'_>, target: &Formula, kinds: &[KindId], 
         Diagnostic::new(Code::UnknownField, format!("no {} has a field `{name}`", book.kind_names(kinds))).at(span);
     let error = if book.options_named(kinds, name).len() == 1 {
         error.help(format!("to ask whether it is that option, write `{} == '{name}'`", target.text()))
+    } else if let Some(granted) = granted_by(book, kinds, name) {
+        let kind = &book[book[granted].kind].about.id;
+        error.help(format!(
+            "`{name}` is granted; test for it with `has('{name}')`, and find it with its answers among `taken({kind})`"
+        ))
     } else {
         checker.log.suggest(error, name, members(book, kinds))
     };
     checker.fail(error)
+}
+
+/// The option of this id that some option of these kinds grants.
+fn granted_by(book: &Rulebook, kinds: &[KindId], id: &str) -> Option<OptionId> {
+    let grants = book.options_of(kinds).flat_map(|option| book.grants_of(option));
+    grants.filter_map(|grant| book[grant].options.first().copied()).find(|&granted| book[granted].about.id == id)
 }
 
 /// A member of a family over a kind is worked out alone, so members can read one another.
