@@ -1,9 +1,12 @@
 //! Look-ups that a character who breaks no rule can fall outside of. Each warning comes with such a character.
 
-use super::prover::{Domain, Prover};
+use super::{
+    prover::{Domain, Prover},
+    pushes::{self, Push},
+};
 use crate::{
     compile::Statics,
-    diagnostic::{Code, Diagnostic, Fault},
+    diagnostic::{Code, Diagnostic, Fault, Span},
     evaluate::{Frame, Wanted, checks, wording},
     limits,
     model::{Check, Choice, ChoiceSet, Each, Formula, Op, OptionId, Ruleset, Value},
@@ -26,6 +29,10 @@ struct Survey<'a, 'r> {
     found: Vec<Diagnostic>,
     /// Settings that are known to break a rule, in words.
     refused: BTreeSet<String>,
+    /// The formulas that have been warned of.
+    reported: Vec<&'r Span>,
+    /// The lists that each setting is tried with. With none, it is tried as it is.
+    pushes: Vec<Push>,
 }
 
 /// Each formula that may hold a look-up, with the `each` around it.
@@ -91,30 +98,39 @@ pub(super) fn warnings(prover: &mut Prover<'_>) -> Vec<Diagnostic> {
     for id in ruleset.choice_ids().filter(|&id| is_left_out(&ruleset[id])) {
         prover.evaluator.decide(id, Value::None);
     }
-    let meter = prover.evaluator.meter.clone();
+    let mut survey = Survey { prover, found: vec![], refused: BTreeSet::new(), reported: vec![], pushes: vec![] };
+    let lookups = lookups(ruleset);
+    let meter = survey.prover.evaluator.meter.clone();
     let end = meter.steps() + limits::STEPS;
-    let mut survey = Survey { prover, found: vec![], refused: BTreeSet::new() };
-    let mut reported = Vec::new();
-    for lookup in lookups(ruleset) {
-        if meter.steps() > end {
-            break;
-        }
-        // One costly formula must not use up the time of all the others.
-        meter.allow(limits::STEPS / 10);
-        if reported.contains(&&lookup.formula.span) {
-            continue;
-        }
-        let Some(domains) = survey.domains(&lookup) else { continue };
-        let before = survey.found.len();
-        survey.visit(&lookup, &domains, &domains.iter().map(|((id, _), _)| *id).collect());
-        if survey.found.len() > before && lookup.dice_of.is_none() {
-            reported.push(&lookup.formula.span);
+    for lookup in lookups.iter().take_while(|_| meter.steps() <= end) {
+        survey.examine(lookup);
+    }
+    // Lists take longer to go through, so they get the time that is left.
+    for lookup in lookups.iter().take_while(|_| meter.steps() <= end) {
+        survey.pushes = pushes::all(ruleset, lookup.formula);
+        meter.count(ruleset.options.len() + ruleset.values.len());
+        if !survey.pushes.is_empty() {
+            survey.examine(lookup);
         }
     }
     survey.found
 }
 
 impl<'r> Survey<'_, 'r> {
+    fn examine(&mut self, lookup: &Lookup<'r>) {
+        // One costly formula must not use up the time of all the others.
+        self.prover.evaluator.meter.allow(limits::STEPS / 10);
+        if self.reported.contains(&&lookup.formula.span) {
+            return;
+        }
+        let Some(domains) = self.domains(lookup) else { return };
+        let before = self.found.len();
+        self.visit(lookup, &domains, &domains.iter().map(|((id, _), _)| *id).collect());
+        if self.found.len() > before && lookup.dice_of.is_none() {
+            self.reported.push(&lookup.formula.span);
+        }
+    }
+
     /// What to go through for a look-up, unless that is too much.
     fn domains(&self, lookup: &Lookup<'r>) -> Option<Vec<Domain>> {
         const MOST_SETTINGS: usize = 20_000;
@@ -148,7 +164,7 @@ impl<'r> Survey<'_, 'r> {
 
     /// Goes through the settings of the variables, leaving out those that a rule already refuses.
     fn visit(&mut self, lookup: &Lookup<'r>, domains: &[Domain], set: &ChoiceSet) {
-        let Some(((variable, answers), rest)) = domains.split_first() else { return self.try_lookup(lookup, set) };
+        let Some(((variable, answers), rest)) = domains.split_first() else { return self.try_setting(lookup, set) };
         let before = self.prover.evaluator.decision(variable.0).clone();
         for answer in answers {
             units::assign(&mut self.prover.evaluator, *variable, answer.clone());
@@ -157,6 +173,24 @@ impl<'r> Survey<'_, 'r> {
             }
         }
         self.prover.evaluator.decide(variable.0, before);
+    }
+
+    fn try_setting(&mut self, lookup: &Lookup<'r>, set: &ChoiceSet) {
+        if self.pushes.is_empty() {
+            return self.try_lookup(lookup, set);
+        }
+        for at in 0..self.pushes.len() {
+            let evaluator = &mut self.prover.evaluator;
+            if evaluator.meter.is_exhausted() {
+                return;
+            }
+            let choice = self.pushes[at].choice;
+            let Some(decision) = self.pushes[at].decision(evaluator) else { continue };
+            let before = evaluator.decision(choice).clone();
+            evaluator.decide(choice, decision);
+            self.try_lookup(lookup, &set.with(choice));
+            self.prover.evaluator.decide(choice, before);
+        }
     }
 
     fn is_refused(&self, reading: Option<Variable>) -> bool {
@@ -172,6 +206,9 @@ impl<'r> Survey<'_, 'r> {
         if self.is_refused(None)
             || set.iter().any(|choice| checks::findings(evaluator, Check::Choice(choice), Wanted::First).failed > 0)
         {
+            return false;
+        }
+        if !self.pushes.is_empty() && checks::findings(evaluator, Check::Requirements, Wanted::First).failed > 0 {
             return false;
         }
         let is_legal = self.prover.groups.clone().into_iter().all(|mut group| {

@@ -4,6 +4,7 @@ mod coverage;
 mod design;
 mod impossible;
 mod prover;
+mod pushes;
 
 #[doc(hidden)]
 pub(crate) mod diff;
