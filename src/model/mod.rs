@@ -200,9 +200,12 @@ impl Rulebook {
     /// The options that a name could mean. An id wins over display names.
     pub(crate) fn options_named(&self, kinds: &[KindId], name: &str) -> Vec<OptionId> {
         let mut found = self.options_answering(kinds, name);
-        let name = if found.len() > 1 { words::loose(name) } else { String::new() };
-        if found.len() > 1 && found.iter().any(|&option| self[option].about.id == name) {
-            found.retain(|&option| self[option].about.id == name);
+        if found.len() > 1 {
+            let name = words::loose(name);
+            let is_id = |&option: &OptionId| self[option].about.id == name || self.qualified(option) == name;
+            if found.iter().any(is_id) {
+                found.retain(is_id);
+            }
         }
         found
     }
