@@ -191,6 +191,7 @@ impl<'r> Character<'r> {
                 _ => None,
             }
         });
+        self.add_implied();
     }
 
     pub(crate) fn add_waiver(&mut self, name: &str, reason: &str, span: &Span) -> Result<(), Diagnostic> {

@@ -4,6 +4,7 @@ mod candidates;
 pub(crate) mod convert;
 mod evaluation;
 mod file;
+mod implied;
 mod levels;
 mod patch;
 mod questions;

@@ -155,6 +155,8 @@ pub(crate) struct ChoiceRules {
     /// `while`: the test that is asked before each entry.
     pub goes_on: Option<Formula>,
     pub default: Option<Formula>,
+    /// An answer that is written down once the other decisions settle it. No evaluation reads it, so it makes no loop.
+    pub implied: Option<Formula>,
     pub filter: Option<Formula>,
     pub message: Option<Formula>,
     pub roll: Option<Formula>,

@@ -159,6 +159,7 @@ pub(crate) const CHOICE: Keys = &[
     AS,
     WHEN,
     ("default", "The answer when none is given."),
+    ("implied", "A formula for the answer, which is written down if the choice is left out and the others settle it."),
     ("optional", "`true` if it may be left out, and is then `none`."),
     ("once", "`true` if it is made once, so that changing it later draws a warning."),
     ("copies", "`true` if it says how many of its option one entry stands for, as a quantity does."),

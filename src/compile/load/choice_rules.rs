@@ -3,9 +3,9 @@
 use super::{Loader, each, random, roll_tables};
 use crate::{
     compile::check::{Checker, Scope, cells},
-    model::{Bound, Choice, ChoiceId, ChoiceRules, Formula, KindId, Randomly, Type},
+    model::{Bound, Choice, ChoiceId, ChoiceRules, Formula, KindId, Randomly, Shape, Type},
     syntax::{
-        document::{Data, Node, Text},
+        document::{Data, Node, Section, Text},
         expr,
     },
 };
@@ -48,6 +48,7 @@ fn rules(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> ChoiceRules
     let is_many = choice.shape.has_entries() && count.is_none() && goes_on.is_none();
     let answer = if is_many { choice.answer.clone().list() } else { choice.answer.clone() };
     let default = node.get("default").map(|node| default(checker, node, &answer));
+    let implied = implied(checker, node, choice);
     let roll = checker.optional(node, "roll", &Type::Dice.maybe_if(true));
     let rows = roll_tables::read(checker, node, choice);
     let range = node.get("range").map(|range| cells::cell(checker, range, &Type::Range.maybe_if(true)));
@@ -62,6 +63,7 @@ fn rules(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> ChoiceRules
         count,
         goes_on,
         default,
+        implied,
         filter,
         message,
         roll,
@@ -70,6 +72,16 @@ fn rules(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> ChoiceRules
         range,
         random,
     }
+}
+
+fn implied(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> Option<Formula> {
+    let is_top_level = choice.namesake.index() < checker.book.top_level;
+    if choice.shape != Shape::Single || !is_top_level {
+        let reason = "only a `[choice.*]` with one answer can be implied; use `default`";
+        Section::checked(node).forbid(&["implied"], reason, checker.log);
+        return None;
+    }
+    checker.optional(node, "implied", &choice.answer.clone().maybe_if(true))
 }
 
 /// A default is written as a field is, except that text which is no option can be a formula.
