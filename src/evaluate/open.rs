@@ -1,6 +1,6 @@
 //! What an unfinished character still lacks, and what can be asked next.
 
-use super::{Evaluator, Extent, Length, Path, Spot, grants, walk};
+use super::{Evaluator, Extent, Key, Length, Path, Spot, grants, place, walk};
 use crate::{
     diagnostic::words,
     model::{ChoiceId, Value},
@@ -16,7 +16,20 @@ pub(crate) struct Open {
 
 /// In the order of the steps.
 pub(crate) fn all(evaluator: &Evaluator<'_>) -> Vec<Open> {
-    evaluator.ruleset.schedule.order.iter().flat_map(|&root| within(evaluator, root)).collect()
+    let open = evaluator.ruleset.schedule.order.iter().flat_map(|&root| within(evaluator, root));
+    open.filter(|open| !is_in_whole_grant(evaluator, &open.path)).collect()
+}
+
+/// Whether a place is in an option that is granted whole, and in which the player has answered nothing.
+fn is_in_whole_grant(evaluator: &Evaluator<'_>, path: &Path) -> bool {
+    let ruleset = evaluator.ruleset;
+    let innermost_slot = path.keys.iter().enumerate().rev().find_map(|(at, key)| match *key {
+        Key::Parameter(choice) => ruleset.settled(choice).map(|settled| (at, choice, settled)),
+        Key::Position(_) => None,
+    });
+    innermost_slot.is_some_and(|(at, slot, settled)| {
+        ruleset.is_granted_whole(slot) && place::get(evaluator, &path.prefix(at + 1)) == *settled
+    })
 }
 
 /// A top-level choice if it is open, then the open choices of the options that it takes.

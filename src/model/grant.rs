@@ -96,6 +96,19 @@ impl Rulebook {
         exact.or_else(|| choices.iter().find(|&&slot| self.slot_answers_to(slot, key))).copied()
     }
 
+    /// Whether a slot's grant has no condition, and settles each choice that always needs an answer. Its option counts as
+    /// whole, whatever else could be asked in it: saved characters have such grants, and no answers for them.
+    pub(crate) fn is_granted_whole(&self, slot: ChoiceId) -> bool {
+        let Some(grant) = self[slot].grant.map(|grant| &self[grant]) else { return false };
+        let Some(Value::Option(pick)) = grant.gives.as_constant() else { return false };
+        let is_wanting = |(at, choice): (usize, ChoiceId)| {
+            let choice = &self[choice];
+            let has_condition = choice.rules.when.is_some() || choice.is_asked_by_member;
+            choice.is_required() && !has_condition && pick.answer(at).is_none()
+        };
+        grant.when.is_none() && grant.level.is_none() && !self.parameters(pick.option).enumerate().any(is_wanting)
+    }
+
     /// For a slot under `at`, its level.
     pub(crate) fn level_of(&self, choice: ChoiceId) -> Option<usize> {
         self[self[choice].grant?].level
