@@ -2,8 +2,9 @@
 
 use super::Character;
 use crate::{
-    diagnostic::{Code, Diagnostic, Error, Hint, Severity, words},
-    evaluate::{Evaluator, Explanation, Frame, Open, Path, Status, Verdict, explain},
+    compile::Log,
+    diagnostic::{Code, Diagnostic, Error, Hint, Severity, Span, words},
+    evaluate::{Evaluator, Explanation, Frame, Open, Path, Status, Verdict, explain, explain_option},
     limits,
     model::{ChoiceId, OptionId, Type, Value, ValueId},
 };
@@ -126,14 +127,33 @@ impl<'r> Evaluation<'r> {
         let loose = words::loose(name);
         let is_bare_rule = ruleset.global(&loose).is_none() && ruleset.rule_names.contains_key(&loose);
         let Some(rule) = loose.strip_prefix("rule.").or(is_bare_rule.then_some(&loose)) else {
-            let (formula, _) = ruleset.formula_as_typed("value", name, &Type::Any)?;
-            return Ok(explain::formula(&self.evaluator(), &formula, &Frame::TOP, depth));
+            return self.explain_formula(name, depth);
         };
         let unknown = || {
             Diagnostic::new(Code::UnknownName, format!("no rule is called `{rule}`"))
                 .suggest(rule, ruleset.rules.iter().map(|rule| rule.about.id.as_str()))
         };
         Ok(explain::rule(&self.evaluator(), *ruleset.rule_names.get(rule).ok_or_else(unknown)?, depth))
+    }
+
+    /// A formula, or an option by a name that means nothing else.
+    fn explain_formula(&self, text: &str, depth: usize) -> Result<Explanation, Error> {
+        let ruleset = self.character.ruleset;
+        let evaluator = &self.evaluator();
+        let error = match ruleset.formula_as_typed("value", text, &Type::Any) {
+            Ok((formula, _)) if let Some(option) = formula.as_constant().and_then(Value::option) => {
+                return Ok(explain_option::option(evaluator, option));
+            }
+            Ok((formula, _)) => return Ok(explain::formula(evaluator, &formula, &Frame::TOP, depth)),
+            Err(error) => error,
+        };
+        let kinds: Vec<_> = ruleset.kind_ids().collect();
+        if ruleset.options_named(&kinds, text).is_empty() {
+            return Err(error);
+        }
+        let mut log = Log::default();
+        let option = log.option(ruleset, &kinds, text, &Span::of_text("value", text));
+        option.map(|option| explain_option::option(evaluator, option)).ok_or_else(|| Error(log.finish()))
     }
 
     /// The object that `rulesmith sheet --format json` prints.

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The options that a grant gives as things stand, with `Unknown` for any that it may give. `frame` is inside its owner.
-fn offered(evaluator: &Evaluator<'_>, grant: &Grant, frame: &Frame<'_>) -> Vec<Value> {
+pub(super) fn offered(evaluator: &Evaluator<'_>, grant: &Grant, frame: &Frame<'_>) -> Vec<Value> {
     let cost = grant.when.as_ref().map_or(1, Formula::cost);
     if !evaluator.meter.spend(cost, &grant.about.span) {
         return vec![Value::Unknown];

@@ -1,6 +1,6 @@
 //! Places within a character's decisions, such as `scores.str` or `traits.2.save`.
 
-use super::{Evaluator, Key, Path, Place, grants, keyed, place, walk};
+use super::{Evaluator, Key, Path, Place, grants, inner, keyed, place, walk};
 use crate::{
     compile::{Log, answers},
     diagnostic::{Code, Diagnostic, Span, words},
@@ -126,6 +126,10 @@ impl Path {
             Span::new(&span.source, start - part.len() - 1..start - 1)
         });
         let first = parts.next()?;
+        if let Some(error) = inner::misnamed(evaluator, &first) {
+            log.push(error);
+            return None;
+        }
         let mut path = Self::to(evaluator.ruleset.choice_named(first.text(), &first, log)?);
         for part in parts.take(3 * limits::NESTING) {
             let key = path.key_named(evaluator, &part, log)?;
