@@ -204,6 +204,7 @@ impl Rulebook {
             }
             Op::Value(value) | Op::Member(value, _) => self[*value].about.name.clone(),
             Op::Index(target, _) => self.label(target),
+            Op::Taken(kind) => self[*kind].about.name.clone(),
             Op::Field(_, accesses) if let Some((kind, Access::Field(at))) = accesses.first() => {
                 self[*kind].fields[*at].about.name.clone()
             }
