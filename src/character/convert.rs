@@ -9,7 +9,7 @@ use crate::{
     },
     diagnostic::{Code, Diagnostic, Error, Span, words},
     evaluate::Frame,
-    model::{ChoiceId, ChoiceSet, Formula, Op, Ruleset, Type, Value},
+    model::{ChoiceId, ChoiceSet, Formula, Op, OptionId, Ruleset, Shape, Type, Value},
     syntax::document::{self, Data, Deferred, Node},
 };
 
@@ -19,6 +19,8 @@ pub(crate) struct Conversion<'r> {
     pub carried: Vec<(ChoiceId, String)>,
     /// The source's choices that nothing read.
     pub dropped: Vec<ChoiceId>,
+    /// The source's options that were left out of a list, since the target has none of that name.
+    pub strangers: Vec<OptionId>,
 }
 
 /// Each choice of the target, with a formula about the source.
@@ -90,6 +92,24 @@ impl Writer<'_> {
         Some(Node::new(data, self.span.clone()))
     }
 
+    /// A result without the entries of a list that the target has no option for, which go to `strangers`.
+    fn without_strangers(&self, result: Value, strangers: &mut Vec<OptionId>) -> Value {
+        let kinds = self.target[self.choice].kinds();
+        if !matches!(result, Value::List(_)) || kinds.is_empty() || self.target[self.choice].shape != Shape::List {
+            return result;
+        }
+        let mut kept = Vec::new();
+        for entry in result.items() {
+            match entry.option() {
+                Some(option) if self.target.options_named(kinds, &self.source.key(entry)).is_empty() => {
+                    strangers.push(option)
+                }
+                Some(_) | None => kept.push(entry.clone()),
+            }
+        }
+        kept.into_iter().collect()
+    }
+
     fn is_ambiguous(&self, option: &Value) -> bool {
         self.target.options_named(self.target[self.choice].kinds(), &self.source.key(option)).len() > 1
     }
@@ -114,6 +134,7 @@ impl Character<'_> {
         let evaluator = self.evaluator();
         let mut character = Character::new(target);
         let mut carried = Vec::new();
+        let mut strangers = Vec::new();
         let mut read = ChoiceSet::EMPTY;
         for &(choice, ref formula) in &lines {
             let node = if mapping.is_none()
@@ -121,7 +142,8 @@ impl Character<'_> {
             {
                 self.as_written(own)
             } else {
-                Writer { source, target, choice, span: &formula.span }.node(&evaluator.evaluate(formula, &Frame::TOP))
+                let writer = Writer { source, target, choice, span: &formula.span };
+                writer.node(&writer.without_strangers(evaluator.evaluate(formula, &Frame::TOP), &mut strangers))
             };
             let Some(node) = node else { continue };
             let mut reader = Reader { book: target, log: &mut log, prefer: &mut |_, _| None };
@@ -137,7 +159,7 @@ impl Character<'_> {
                 && carried.iter().all(|(own, _)| target[*own].about.id != source[choice].about.id)
         };
         let dropped = source.schedule.order.iter().copied().filter(is_dropped).collect();
-        log.into_result(Conversion { character, carried, dropped })
+        log.into_result(Conversion { character, carried, dropped, strangers })
     }
 
     /// A decision as this character's file has it.

@@ -102,9 +102,12 @@ impl<'r> Converted<'r> {
             let answer = target.show(&conversion.character.decisions[id.index()]);
             Carried { choice, answer, formula: (!is_plain).then_some(formula) }
         };
+        let source = character.ruleset();
+        let choices = conversion.dropped.iter().map(|&id| source[id].about.id.clone());
+        let options = conversion.strangers.iter().map(|&option| source.qualified(option));
         Ok(Self {
             carried: conversion.carried.into_iter().map(carried).collect(),
-            dropped: conversion.dropped.iter().map(|&id| character.ruleset()[id].about.id.clone()).collect(),
+            dropped: choices.chain(options).collect(),
             character: conversion.character,
         })
     }
