@@ -200,7 +200,7 @@ fn thrown_weapons_use_strength_and_bows_dexterity() {
 #[test]
 fn spells_go_by_the_class_list() {
     assert_eq!(with("").get("count(options(spell))"), 414);
-    assert_eq!(with("").get("all(spell.description != '' for spell in options(spell) if spell.level == 1)"), true);
+    assert_eq!(with("").get("all(spell.description != '' for spell in options(spell))"), true);
     assert_eq!(with("class=cleric; spells=Light").get("spells"), json!(["cleric_light"]));
     assert_eq!(with("class=illusionist; spells=light").get("spells[1]"), "illusionist_light");
     assert_eq!(with("class=sorcerer; level=3").get("spell_slots.magic_user"), json!([3, 1]));
