@@ -192,8 +192,8 @@ impl Log {
 }
 
 pub(super) fn is_about_a_name(diagnostic: &Diagnostic) -> bool {
-    use Code::{UnknownField, UnknownKey, UnknownKind, UnknownName, UnknownOption};
-    matches!(diagnostic.kind(), UnknownName | UnknownField | UnknownOption | UnknownKind | UnknownKey)
+    use Code::{UnknownField, UnknownFunction, UnknownKey, UnknownKind, UnknownName, UnknownOption};
+    matches!(diagnostic.kind(), UnknownName | UnknownField | UnknownOption | UnknownKind | UnknownKey | UnknownFunction)
 }
 
 /// Whether an error is about something that a file with a syntax error, or an undeclared heading, may define.
@@ -203,6 +203,8 @@ fn is_echo(diagnostic: &Diagnostic, unparsed: &str, undeclared: &FxHashSet<Strin
     let may_be_unparsed = !unparsed.is_empty() && unparsed.contains(&name);
     match diagnostic.kind() {
         Code::UnknownKey | Code::MissingKey | Code::MissingEntry => may_be_unparsed,
+        // A field of two kinds seems optional if one of them declares it in the part that was skipped.
+        Code::MayBeNone => span.unquoted().rsplit_once('.').is_some_and(|(_, field)| unparsed.contains(field)),
         _ => is_about_a_name(diagnostic) && (may_be_unparsed || undeclared.contains(&name)),
     }
 }
