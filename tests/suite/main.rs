@@ -23,6 +23,7 @@ mod heritage;
 mod history;
 mod hostile;
 mod interview;
+mod keepers;
 mod keeping;
 mod language;
 mod loading;
