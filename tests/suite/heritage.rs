@@ -90,6 +90,24 @@ fn greater_focus_is_open_only_for_the_focused_weapon() {
 }
 
 #[test]
+fn a_trait_that_costs_more_than_7_earns_a_warning() {
+    let folder = folder().with("dear.toml", "[ruleset]\nextends = 'heritage'\n[trait.fleet]\ncost = 8");
+    let ruleset = folder.load("dear.toml").unwrap();
+    assert_eq!(evaluate(&ruleset, "heritage_points=0; traits=fleet").failed(), ["trait_cost"]);
+}
+
+#[test]
+fn damage_that_depends_on_the_moment_is_shown_beside_the_attacks() {
+    let traits = r#"["rage",{id="favored_enemy",enemy="giants"},{id="skill_proficiency",skill="stealth"},"sneak_attack","sneak_attack"]"#;
+    let character = with(&format!("trait_points=20; traits={traits}; equipment=mace"));
+    assert_eq!(character.get("damage.mace"), "1d6");
+    let sheet = character.sheet().to_text(false);
+    for note in ["+2 while raging", "+2 against giants", "+2d6 against a foe who is off guard"] {
+        assert_eq!(sheet.matches(note).count(), 1, "{note} in:\n{sheet}");
+    }
+}
+
+#[test]
 fn each_rule_says_what_is_wrong() {
     let cases = [
         ("package", "method=package"),
@@ -113,7 +131,12 @@ fn each_rule_says_what_is_wrong() {
         ("silver", "equipment=plate"),
         ("casting_ability", "casting_ability=str"),
         ("spells", "spells=kindle"),
-        ("spells", r#"traits=[{id="spellcasting",source="divine"}]; spells=kindle"#),
+        ("spells", r#"traits=[{id="spellcasting",source="divine"}]; casting_ability=wis; spells=kindle"#),
+        ("source_named", "traits=spellcasting; casting_ability=wis"),
+        ("casting_ability_named", r#"traits=[{id="spellcasting",source="divine"}]"#),
+        ("lowest_score", "scores.dex=3; age=70"),
+        ("one_of_each", r#"equipment=[{id="gloves",quantity=2,equipped=true}]"#),
+        ("shield_hand", r#"equipment=[{id="longbow",equipped=true},{id="shield",equipped=true}]"#),
     ];
     let messages = cases.map(|(rule, settings)| {
         let character = with(&format!("heritage_points=0; {settings}"));

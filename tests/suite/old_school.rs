@@ -216,6 +216,20 @@ fn an_assassin_has_the_skills_of_a_thief_two_levels_lower() {
 }
 
 #[test]
+fn extra_languages_are_a_right_and_not_a_duty() {
+    let open = with("race=human; scores.int=18").to_json()["open"].to_string();
+    assert!(open.contains("class") && !open.contains("languages"), "{open}");
+    assert_eq!(with("race=human; scores.int=13; languages=elven,orcish").failed(), ["languages"]);
+}
+
+#[test]
+fn an_age_warns_only_far_outside_the_span() {
+    for (age, rules) in [(11, &["too_young"][..]), (12, &[]), (120, &[]), (121, &["too_old"])] {
+        assert_eq!(with(&format!("race=human; class=magic_user; age={age}")).failed(), rules, "age {age}");
+    }
+}
+
+#[test]
 fn each_rule_says_what_is_wrong() {
     let cases = [
         ("race_limit", "race=dwarf; scores.con=10"),
@@ -225,8 +239,13 @@ fn each_rule_says_what_is_wrong() {
         ("level_table", "race=human; class=thief; level=21"),
         ("hopeless", "scores={str=5,dex=5,con=12,int=12,wis=12,cha=12}"),
         ("unfit", "scores={str=18,dex=18,con=18,int=18,wis=5,cha=18}"),
-        ("armor_allowed", "class=thief; equipment=plate"),
-        ("weapon_allowed", "class=cleric; equipment=long_sword"),
+        ("armor_allowed", r#"class=thief; equipment=[{id="plate",equipped=true}]"#),
+        ("weapon_allowed", r#"class=cleric; equipment=[{id="long_sword",equipped=true}]"#),
+        ("one_of_each", r#"equipment=[{id="shield",quantity=2,equipped=true}]"#),
+        ("shield_hand", r#"equipment=[{id="short_bow",equipped=true},{id="shield",equipped=true}]"#),
+        ("too_young", "race=dwarf; class=fighter; age=12"),
+        ("too_old", "race=half_orc; class=fighter; age=200"),
+        ("level_due", "race=human; class=thief; xp=1300"),
         ("one_armor", r#"equipment=[{id="leather",equipped=true},{id="ring",equipped=true}]"#),
         ("one_shield", r#"equipment=[{id="small_shield",equipped=true},{id="shield",equipped=true}]"#),
         ("spells_per_level", "class=cleric; level=3; spells=bless,command,sanctuary"),

@@ -85,7 +85,7 @@ fn heritage_with_budgets_an_interrupt_and_a_resume() {
         &folder,
         "new heritage -o c.toml --seed 1 --set method=package --set package=choice_1 --set heritage_points=4",
     );
-    player.sees("? Scores: Strength").takes(6).sees("Heritage Points: 4 of 4 left");
+    player.sees("? Scores: Strength").takes(6).sees("? Role").takes(5).sees("Heritage Points: 4 of 4 left");
     player.types("Charm Sets\r").sees("Charm: Amount").takes(0).sees("Amount").types("9\r").sees("but must be -5 to 5");
     player
         .sees("Type a number")
