@@ -58,3 +58,9 @@ pub(crate) const ODDS_DIGITS: u64 = 4_000_000;
 pub(crate) const OUTCOMES: u64 = 1_000_000;
 /// Diagnostics reported in one run.
 pub(crate) const DIAGNOSTICS: usize = 1_000;
+/// Entries in a character's log, and likewise its bonuses and what is set aside.
+pub(crate) const LOG: usize = 5_000;
+/// Options that only one character has.
+pub(crate) const OWN_OPTIONS: usize = 500;
+/// Companions of one character.
+pub(crate) const COMPANIONS: usize = 100;

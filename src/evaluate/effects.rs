@@ -6,7 +6,8 @@ use crate::{
     diagnostic::Span,
     dice::Arithmetic,
     model::{
-        Bound, Circle, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Ruleset, Value, ValueId, operations,
+        Bound, Circle, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Pick, Ruleset, Value, ValueId,
+        operations,
     },
     number::Number,
 };
@@ -201,6 +202,9 @@ fn contribution<'a>(
 fn is_reached(evaluator: &Evaluator<'_>, effect: &Effect, member: &Formula, frame: &Frame<'_>) -> Option<bool> {
     let named = evaluator.look(member, frame);
     let is_same = named.equals(frame.member)?;
+    if !is_same && !evaluator.ruleset.own_options.is_empty() {
+        return Some(names_its_original(evaluator.ruleset, effect, &named, frame.member));
+    }
     if !is_same || evaluator.ruleset[effect.target].kind().is_some() {
         return Some(is_same);
     }
@@ -209,6 +213,14 @@ fn is_reached(evaluator: &Evaluator<'_>, effect: &Effect, member: &Formula, fram
     }
     let is_one_entry = names_itself(effect) || matches!(&*named, Value::Option(pick) if !pick.answers().is_empty());
     Some(!is_one_entry || *named == *frame.member)
+}
+
+/// What reaches every long sword in a list reaches a character's own copy of one.
+#[cold]
+fn names_its_original(ruleset: &Ruleset, effect: &Effect, named: &Value, member: &Value) -> bool {
+    let Value::Option(Pick { option, details: None }) = named else { return false };
+    let is_over_list = ruleset[effect.target].kind().is_none();
+    is_over_list && !names_itself(effect) && ruleset.own_copies_of(*option).any(|copy| member.option() == Some(copy))
 }
 
 fn names_itself(effect: &Effect) -> bool {

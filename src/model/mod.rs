@@ -6,6 +6,7 @@ mod grant;
 mod layout;
 mod member_keys;
 pub(crate) mod operations;
+mod own;
 mod parts;
 mod roll_table;
 mod ruleset;
@@ -25,6 +26,7 @@ pub(crate) use formula::{Access, Bound, Formula, Gives, Op, Pool, Repeat};
 pub(crate) use grant::Grant;
 pub(crate) use layout::*;
 pub(crate) use operations::Function;
+pub(crate) use own::OwnOption;
 pub(crate) use parts::*;
 pub use ruleset::Ruleset;
 pub(crate) use schedule::*;
@@ -37,7 +39,7 @@ pub(crate) use value::{Pick, Table, Value};
 use crate::{
     diagnostic::words,
     sources::{Credit, Location},
-    syntax::document::Deferred,
+    syntax::document::{Deferred, Node},
 };
 use rustc_hash::FxHashMap;
 
@@ -122,6 +124,9 @@ pub struct Rulebook {
     pub(crate) layout: Layout,
     pub(crate) tests: Vec<Deferred>,
     pub(crate) conversions: Vec<Deferred>,
+    /// The `[own]` of the character that these rules were loaded for, as it is written.
+    pub(crate) own: Option<Node>,
+    pub(crate) own_options: Vec<OwnOption>,
     /// Choices, values, budgets and tables, by id and by former id.
     pub(crate) names: FxHashMap<String, Global>,
     /// Positions in `formulas`, by id and by former id.

@@ -41,6 +41,8 @@ pub(crate) enum Function {
     Signed,
     In,
     Through,
+    /// An option or a list, with a character's own copies replaced as a map says.
+    Original,
 }
 
 type Outcome = Result<Value, Fault>;
@@ -129,6 +131,7 @@ fn call(function: Function, first: &Value, second: &Value, work: &mut Work) -> O
     Ok(match (function, first) {
         (Function::In, _) => contains(second, first).into(),
         (Function::Swapped, _) => swapped(first, &entries(second)?),
+        (Function::Original, _) => original(first, second),
         (Function::Not, _) => first.truth().map(|truth| !truth).into(),
         (Function::CompareDice(test), _) => compare_dice(test, first, second)?,
         (Function::Unary(operation), Value::Number(number)) => operation.apply(*number)?.into(),
@@ -159,6 +162,15 @@ fn call(function: Function, first: &Value, second: &Value, work: &mut Work) -> O
         (_, Value::Map(_) | Value::Range(_)) => of_list(function, entries(first)?.items())?,
         _ => Value::Unknown,
     })
+}
+
+#[cold]
+fn original(value: &Value, originals: &Value) -> Value {
+    match value {
+        Value::List(items) => items.iter().map(|item| original(item, originals)).collect(),
+        Value::Option(_) => originals.entry(value).unwrap_or(value).clone(),
+        _ => value.clone(),
+    }
 }
 
 fn swapped(one: &Value, pair: &Value) -> Value {

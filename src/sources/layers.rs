@@ -4,7 +4,7 @@ use super::{
     Entry, Files, Location, Request,
     layer::{Layer, LayerReader},
     merge::{self, Edits},
-    shipped_games, spreadsheets,
+    own, shipped_games, spreadsheets,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Hint, Report, Span},
@@ -25,6 +25,8 @@ pub(crate) struct Merged {
     pub locations: Vec<Location>,
     /// The tests of the overlays that were asked for, or else of the ruleset.
     pub tests: Vec<Deferred>,
+    /// A character's own options, as they are written.
+    pub own: Option<Node>,
     pub edits: Edits,
     /// The layer of the game itself, which all the others change.
     pub base: u16,
@@ -73,7 +75,8 @@ struct Gatherer<'a> {
 pub(crate) fn gather(requests: &[Request], files: &Files, report: &mut Report) -> Option<Merged> {
     let reader = LayerReader { files, report, bytes: 0 };
     let mut gatherer = Gatherer { reader, layers: vec![], ancestors: vec![], trail: vec![], hopeless: false };
-    let asked: Vec<_> = requests.iter().filter_map(|request| gatherer.follow(request)).collect();
+    let asked: Vec<_> =
+        requests.iter().filter(|request| !request.is_own()).filter_map(|request| gatherer.follow(request)).collect();
     let Gatherer { layers, ancestors, hopeless: false, reader, .. } = gatherer else { return None };
     let mut sheets = spreadsheets::Reader::new(files, reader.bytes);
 
@@ -103,12 +106,16 @@ pub(crate) fn gather(requests: &[Request], files: &Files, report: &mut Report) -
         };
         merge::overlay(&mut root, layer.root, &builds_on, &mut edits, report);
     }
+    let own = requests.iter().find_map(|request| request.own.as_deref()).cloned();
+    if let Some(own) = &own {
+        own::apply(&mut root, own, &mut edits, report)?;
+    }
     if is_parsed {
         for folder in folders {
             sheets.warn_of_unread(&folder, report);
         }
     }
-    Some(Merged { root, id, name, description, credits, lineage, locations, tests, edits, base })
+    Some(Merged { root, id, name, description, credits, lineage, locations, tests, own, edits, base })
 }
 
 fn folder(location: &Location, files: &Files) -> Option<PathBuf> {

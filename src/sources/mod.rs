@@ -6,6 +6,7 @@ mod files;
 mod layer;
 mod layers;
 mod merge;
+mod own;
 mod request;
 mod shipped;
 mod spreadsheets;
@@ -19,6 +20,7 @@ pub(crate) use merge::{Edits, Renames, join, overlay, with_copies};
 pub(crate) use request::{Location, Request};
 pub(crate) use shipped::{BUILT_IN, shipped_files, shipped_games, shipped_id, shipped_ids, shipped_spreadsheets};
 pub use shipped::{Header, shipped_headers};
+pub(crate) use spreadsheets::id_from;
 
 use crate::syntax::document;
 use std::path::Path;

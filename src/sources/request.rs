@@ -1,8 +1,14 @@
 //! A ruleset or overlay as someone named it, and where that leads.
 
 use super::{Files, files::Backing, folder_of, shipped_id, shipped_ids};
-use crate::diagnostic::{Code, Diagnostic, Hint, Report, Span, words};
-use std::path::{Path, PathBuf};
+use crate::{
+    diagnostic::{Code, Diagnostic, Hint, Report, Span, words},
+    syntax::document::Node,
+};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Location {
@@ -43,15 +49,25 @@ pub(crate) struct Request {
     name: String,
     /// Where a file names it. A path is then relative to that file.
     pub(super) span: Option<Span>,
+    /// In place of a name: the `[own]` of a character, which applies after all other requests.
+    pub(super) own: Option<Arc<Node>>,
 }
 
 impl Request {
     pub fn typed(name: &str) -> Self {
-        Self { name: name.into(), span: None }
+        Self { name: name.into(), span: None, own: None }
     }
 
     pub fn written(name: &str, span: &Span) -> Self {
-        Self { name: name.replace('\\', "/"), span: Some(span.clone()) }
+        Self { name: name.replace('\\', "/"), span: Some(span.clone()), own: None }
+    }
+
+    pub fn own(options: &Node) -> Self {
+        Self { name: String::new(), span: None, own: Some(Arc::new(options.clone())) }
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.own.is_some()
     }
 
     /// Some requests, then overlays that were typed.

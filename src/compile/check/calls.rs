@@ -335,6 +335,7 @@ fn times(checker: &mut Checker<'_>, option: &Expr, answers: &[Expr], gives: Type
         let error = Diagnostic::new(Code::WrongArguments, message).at(&extra.span);
         return checker.fail(error.help("give its answers in the order of their ids, or leave them out"));
     }
-    let answers = answers.iter().zip(own).map(|(answer, &choice)| checker.expect(answer, &book[choice].ty)).collect();
+    let sought = |(answer, ty)| super::own::sought(book, checker.expect(answer, ty), ty);
+    let answers = answers.iter().zip(own.iter().map(|&choice| &book[choice].ty)).map(sought).collect();
     (Op::Times(id, answers, gives == Type::Bool), gives)
 }

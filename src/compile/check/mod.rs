@@ -11,6 +11,7 @@ pub(super) mod named;
 mod names;
 mod operators;
 mod outside;
+mod own;
 mod scope;
 pub(super) mod tables;
 mod terms;

@@ -1,6 +1,6 @@
 //! Operators and `if`.
 
-use super::{Checked, Checker, Typed, invalid, mismatch, terms::adapts};
+use super::{Checked, Checker, Typed, invalid, mismatch, own, terms::adapts};
 use crate::{
     diagnostic::{Code, Diagnostic},
     dice::{Arithmetic, Comparison, Unary},
@@ -164,7 +164,8 @@ fn equality(checker: &mut Checker<'_>, test: Comparison, a: Typed, b: Typed) -> 
         };
         checker.wrong_type(&b.0, &b.1, &checker.book.describe(a.1.present()), help);
     }
-    (Op::Compare(test, a.0.into(), b.0.into()), Type::Bool)
+    let [a, b] = own::compared(checker.book, [a, b]);
+    (Op::Compare(test, a.into(), b.into()), Type::Bool)
 }
 
 /// The type of what `in` can look for in a collection.
@@ -196,7 +197,7 @@ fn within(checker: &mut Checker<'_>, item: &Expr, collection: &Expr) -> Op {
         }
         Some(_) => {}
     }
-    Op::Call(Function::In, vec![item.0, collection.0])
+    Op::Call(Function::In, own::compared(checker.book, [item, collection]).into())
 }
 
 fn is(checker: &mut Checker<'_>, option: &Expr, kind: &Expr) -> Checked {

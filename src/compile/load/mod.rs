@@ -69,8 +69,8 @@ struct Loader<'d> {
 }
 
 pub(super) fn load(merged: Merged, log: &mut Log) -> Draft {
-    let Merged { root, id, name, description, credits, lineage, locations, tests, edits, base } = merged;
-    let book = Rulebook { id, name, description, credits, lineage, locations, tests, ..Rulebook::default() };
+    let Merged { root, id, name, description, credits, lineage, locations, tests, own, edits, base } = merged;
+    let book = Rulebook { id, name, description, credits, lineage, locations, tests, own, ..Rulebook::default() };
     let errors_in_files = log.take_errors();
     let Built { mut book, remarks } = build(book, &root, &edits, base, log);
     let is_hopeless = log.errors > limits::DIAGNOSTICS;
@@ -150,6 +150,7 @@ impl<'d> Loader<'d> {
     fn declare(&mut self) -> Option<()> {
         self.sections.check_twins(self.log)?;
         kinds::declare(self)?;
+        self.book.find_own_options();
         fields::declare(self)?;
         choices::declare(self)?;
         values::declare(self)?;

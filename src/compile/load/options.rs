@@ -182,6 +182,9 @@ fn field_cell(
             // In a spreadsheet, the key is the column's heading.
             place(key, if is_in_spreadsheet(&cell.span) { cell.span.clone() } else { cell.key.to(&cell.span) });
             entries.push((Value::from(key), formula));
+            for copy in book.own_copies_of(key) {
+                entries.push((copy.into(), cells::cell(checker, cell, entry_type)));
+            }
         }
     }
     // Where a renamed key and its new id are both present, the later entry, the overlay's, stands.

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The id that follows from a name: `Thieves' tools (fine)` gives `thieves_tools_fine`.
-pub(super) fn id_from(name: &str) -> String {
+pub(crate) fn id_from(name: &str) -> String {
     let plain = words::loose(name).replace('\'', "");
     let parts = plain.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("_")

@@ -6,6 +6,7 @@ mod options;
 mod reading;
 mod rows;
 
+pub(crate) use headings::id_from;
 pub(super) use reading::Reader;
 
 use super::{

@@ -1,5 +1,6 @@
 //! A TOML file as a tree that knows where every key and value was written.
 
+mod json;
 mod notes;
 mod parse;
 mod section;
