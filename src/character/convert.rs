@@ -1,6 +1,10 @@
 //! Carrying a character to another ruleset, as that ruleset's `[convert.*]` says.
 
-use super::{Character, patch, save};
+use super::{
+    Character, patch,
+    play::carry::{Route, carry},
+    save,
+};
 use crate::{
     compile::{
         Log, Statics,
@@ -8,10 +12,14 @@ use crate::{
         check::{Checker, Scope},
     },
     diagnostic::{Code, Diagnostic, Error, Span, words},
-    evaluate::Frame,
+    evaluate::{
+        Frame,
+        handouts::{Account, Handouts},
+    },
     model::{ChoiceId, ChoiceSet, Formula, Op, OptionId, Ruleset, Shape, Type, Value},
     syntax::document::{self, Data, Deferred, Node},
 };
+use std::sync::Arc;
 
 pub(crate) struct Conversion<'r> {
     pub character: Character<'r>,
@@ -21,6 +29,8 @@ pub(crate) struct Conversion<'r> {
     pub dropped: Vec<ChoiceId>,
     /// The source's options that were left out of a list, since the target has none of that name.
     pub strangers: Vec<OptionId>,
+    /// The parts of its log, bonuses and own options that the target has no place for.
+    pub left_behind: Vec<String>,
 }
 
 /// Each choice of the target, with a formula about the source.
@@ -131,7 +141,10 @@ impl Character<'_> {
             return Err(Error(log.finish()));
         }
 
-        let evaluator = self.evaluator();
+        // A bonus is carried as a bonus, and so must not be in the figures as well.
+        let without_bonuses =
+            |handouts: &Arc<Handouts>| Arc::new(Handouts { log: handouts.log.clone(), bonuses: vec![] });
+        let evaluator = self.evaluator().with_handouts(self.handouts.as_ref().map(without_bonuses));
         let mut character = Character::new(target);
         let mut carried = Vec::new();
         let mut strangers = Vec::new();
@@ -159,7 +172,15 @@ impl Character<'_> {
                 && carried.iter().all(|(own, _)| target[*own].about.id != source[choice].about.id)
         };
         let dropped = source.schedule.order.iter().copied().filter(is_dropped).collect();
-        log.into_result(Conversion { character, carried, dropped, strangers })
+        let counted = |account| match account {
+            Account::Choice(choice, _) => read.contains(choice),
+            Account::Budget(budget) => {
+                lines.iter().any(|(_, formula)| formula.contains(&|op| matches!(op, Op::Value(id) if *id == budget)))
+            }
+        };
+        let route = if mapping.is_some() { Route::ByFormulas { counted: &counted } } else { Route::AsWritten };
+        let left_behind = carry(self, &mut character, &route);
+        log.into_result(Conversion { character, carried, dropped, strangers, left_behind })
     }
 
     /// A decision as this character's file has it.

@@ -1,6 +1,6 @@
 //! A character worked out in full: its status, values, problems and open choices.
 
-use super::Character;
+use super::{Character, play::warnings};
 use crate::{
     compile::Log,
     diagnostic::{Code, Diagnostic, Error, Hint, Severity, Span, words},
@@ -42,6 +42,9 @@ impl<'r> Character<'r> {
             problems.push(
                 fault.label_if(latest_first.find_map(|&choice| self.place(&Path::to(choice))), "with this character"),
             );
+        }
+        if let Some(handouts) = &self.handouts {
+            problems.extend(warnings::all(&self, handouts, &evaluator));
         }
         let line = |problem: &Diagnostic| {
             let span = problem.span()?;
@@ -164,15 +167,19 @@ impl<'r> Evaluation<'r> {
             self.character.waivers.iter().map(|waiver| (waiver.culprit.name(ruleset), waiver.reason.as_str().into()));
         let missing =
             self.open.iter().filter_map(|open| Some((open.path.text(ruleset), open.missing.as_deref()?.into())));
-        json!({
-            "ruleset": ruleset.id,
-            "status": self.status.to_string(),
-            "choices": self.character.choices(),
-            "values": Json::Object(values.collect()),
-            "problems": self.problems.iter().map(Diagnostic::to_json).collect::<Vec<_>>(),
-            "open": self.open(),
-            "missing": Json::Object(missing.collect()),
-            "waived": Json::Object(waived.collect()),
-        })
+        let mut json = json!({
+        "ruleset": ruleset.id,
+                   "status": self.status.to_string(),
+                   "choices": self.character.choices(),
+                   "values": Json::Object(values.collect()),
+                   "problems": self.problems.iter().map(Diagnostic::to_json).collect::<Vec<_>>(),
+                   "open": self.open(),
+                   "missing": Json::Object(missing.collect()),
+                   "waived": Json::Object(waived.collect()),
+        });
+        if self.character.is_in_play() {
+            self.add_play_to(&mut json);
+        }
+        json
     }
 }

@@ -6,22 +6,22 @@ use crate::{
         Log,
         answers::{Prefer, Reader},
     },
-    diagnostic::{Code, Diagnostic, Error, Hint, Report, Span, words},
+    diagnostic::{Code, Diagnostic, Error, Hint, Report, Source, Span, words},
     evaluate::{Culprit, Frame, Path},
     model::{ChoiceId, OptionId, Ruleset},
-    sources::{self, Content, Entry, Files, Request},
+    sources::{self, Content, Entry, Files, Location, Request},
     syntax::{
         document::{self, Node, Section},
         keys,
     },
 };
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 /// A character file that has been read, but not yet matched with its ruleset.
 #[derive(Debug)]
 pub struct CharacterFile {
     pub(super) root: Node,
-    /// The ruleset, then the overlays.
+    /// The ruleset, then the overlays, then the character's own options.
     pub(crate) requests: Vec<Request>,
     pub(super) files: Files,
 }
@@ -63,14 +63,22 @@ impl CharacterFile {
     /// # Errors
     /// When it cannot be read, or is not a character.
     pub fn open_from(files: &Files, path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let root = document::parse(&files.read(path)?, 0)?;
+        Self::parse(&files.read(path.as_ref())?, files)
+    }
+
+    /// The file as it would be with another text.
+    pub(crate) fn with_text(&self, text: &str) -> Result<Self, Error> {
+        let source = &self.root.span.source;
+        Self::parse(&document::decode(source.name.clone(), source.path.clone(), text.as_bytes())?, &self.files)
+    }
+
+    fn parse(source: &Arc<Source>, files: &Files) -> Result<Self, Error> {
+        let root = document::parse(source, 0)?;
         if !sources::is_character(&root)
             && root.entries().next().is_some_and(|(key, _)| keys::SECTIONS.iter().any(|(section, _)| *section == key))
         {
-            let error =
-                Diagnostic::new(Code::WrongFile, format!("`{}` is a rule file, not a character", path.display()))
-                    .at(&root.span);
+            let error = Diagnostic::new(Code::WrongFile, format!("`{}` is a rule file, not a character", source.name))
+                .at(&root.span);
             return Err(error.hint(Hint::MakeCharacter).into());
         }
         root.get("format").map(Node::check_format).transpose()?;
@@ -86,11 +94,12 @@ impl CharacterFile {
             for overlay in section.names("with", &mut report) {
                 requests.push(Request::written(overlay.value, overlay.span));
             }
+            requests.extend(root.get("own").map(Request::own));
         }
         report.into_result(Self { root, requests, files: files.clone() })
     }
 
-    /// Loads the ruleset and overlays that the file names.
+    /// Loads the ruleset and overlays that the file names, with the character's own options.
     ///
     /// # Errors
     /// When one is missing or broken.
@@ -104,8 +113,20 @@ impl CharacterFile {
     /// When the file names choices or options that the ruleset lacks, or an answer has the wrong shape.
     pub fn character<'r>(&self, ruleset: &'r Ruleset) -> Result<Character<'r>, Error> {
         let mut log = Log::default();
-        let character = Character::read(ruleset, &self.root, &mut log);
+        let mut character = Character::read(ruleset, &self.root, &mut log);
+        for companion in &mut character.companions {
+            companion.location = Some(Location::of(&companion.path(&self.files), &self.files));
+        }
         log.into_result(character)
+    }
+
+    pub(crate) fn path(&self) -> Option<&std::path::Path> {
+        self.root.span.source.path.as_deref()
+    }
+
+    /// The folder that the paths in it start from.
+    pub(crate) fn home(&self) -> PathBuf {
+        self.path().map(|path| self.files.home_of(path)).unwrap_or_default()
     }
 
     #[cfg(feature = "cli")]
@@ -120,7 +141,7 @@ impl CharacterFile {
 }
 
 impl<'r> Character<'r> {
-    /// Reads the `choices` and `waive` of a file or a test.
+    /// Reads the character in a file or a test.
     pub(crate) fn read(ruleset: &'r Ruleset, owner: &Node, log: &mut Log) -> Self {
         let mut character = Self::new(ruleset);
         character.origin = Some(owner.get("choices").unwrap_or(owner).key.clone());
@@ -144,6 +165,7 @@ impl<'r> Character<'r> {
         if let Some(waivers) = owner.get("waive") {
             character.read_waivers(waivers, log);
         }
+        character.read_play(owner, log);
         character
     }
 

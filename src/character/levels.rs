@@ -25,6 +25,14 @@ impl Character<'_> {
         }
     }
 
+    /// As [`Self::fit_levels`], whatever the level was before.
+    pub(super) fn trim_levels(&mut self) {
+        for root in self.lists_of_classes() {
+            let old = self.drop_spare_defaults(root);
+            self.gather_levels(root, &old);
+        }
+    }
+
     /// For a list of classes that defaults fill up, the entries that stay when some more take the last places.
     /// The `later` edits may raise the level to make room for them.
     pub(super) fn levels_before(&self, path: &Path, added: usize, later: &[Edit]) -> Option<Vec<Value>> {

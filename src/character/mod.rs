@@ -7,6 +7,8 @@ mod file;
 mod implied;
 mod levels;
 mod patch;
+#[doc(hidden)]
+pub(crate) mod play;
 mod questions;
 mod save;
 mod settings;
@@ -24,6 +26,7 @@ use crate::{
     model::{ChoiceId, Ruleset, Value},
     syntax::document::Node,
 };
+use play::{Companion, aside::Aside};
 use std::{borrow::Cow, sync::Arc};
 
 /// A rule that the GM has set aside for one character.
@@ -42,6 +45,9 @@ pub struct Character<'r> {
     pub(crate) waivers: Vec<Waiver>,
     /// The log and the bonuses, if there are any.
     pub(crate) handouts: Option<Arc<Handouts>>,
+    /// What waits for a higher level.
+    aside: Vec<Aside>,
+    pub(crate) companions: Vec<Companion>,
     /// Where decisions were written, in files and arguments. Later ones replace earlier ones.
     written: Vec<(Path, Node)>,
     /// Where to point when no one decision is at fault.
@@ -52,7 +58,16 @@ impl<'r> Character<'r> {
     /// A character with nothing decided.
     pub fn new(ruleset: &'r Ruleset) -> Self {
         let decisions = vec![Value::None; ruleset.top_level];
-        Self { ruleset, decisions, waivers: vec![], handouts: None, written: vec![], origin: None }
+        Self {
+            ruleset,
+            decisions,
+            waivers: vec![],
+            handouts: None,
+            aside: vec![],
+            companions: vec![],
+            written: vec![],
+            origin: None,
+        }
     }
 
     /// The same character with other decisions, which were written nowhere.
@@ -62,6 +77,8 @@ impl<'r> Character<'r> {
             decisions,
             waivers: self.waivers.clone(),
             handouts: self.handouts.clone(),
+            aside: self.aside.clone(),
+            companions: self.companions.clone(),
             written: vec![],
             origin: None,
         }

@@ -1,7 +1,7 @@
 //! Bringing TOML from one value to another, without disturbing its comments or its order.
 
 use serde_json::{Value as Json, json};
-use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, TableLike, Value};
 
 pub(crate) fn toml(json: &Json) -> Value {
     const LINE: usize = 70;
@@ -72,6 +72,37 @@ pub(super) fn patch_table(table: &mut dyn TableLike, old: &Json, new: &Json, mea
             None => drop(table.insert(id, Item::Value(toml(entry)))),
         }
     }
+}
+
+/// Brings the entries under a heading in double brackets from `old` to `new`.
+pub(super) fn patch_entries(file: &mut Table, key: &str, old: &[Json], new: &[Json], means: Means<'_>) {
+    if old == new {
+        return;
+    }
+    if new.is_empty() {
+        file.remove(key);
+        return;
+    }
+    let item = file.entry(key).or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    if item.as_array().is_some_and(|entries| !entries.is_empty()) {
+        return patch(item, &old.into(), &new.into(), means);
+    }
+    let mut tables = match std::mem::take(item) {
+        Item::ArrayOfTables(tables) => tables,
+        single => single.into_table().into_iter().collect(),
+    };
+    patch_tables(&mut tables, old, new, means);
+    *item = Item::ArrayOfTables(tables);
+}
+
+/// Keys inside keys, as headings down to a depth.
+pub(super) fn headed(json: &Json, depth: usize) -> Item {
+    let Some(entries) = json.as_object().filter(|entries| depth > 0 && !entries.is_empty()) else {
+        return Item::Value(toml(json));
+    };
+    let mut table: Table = entries.iter().map(|(key, entry)| (key.as_str(), headed(entry, depth - 1))).collect();
+    table.set_implicit(true);
+    Item::Table(table)
 }
 
 fn patch_tables(tables: &mut ArrayOfTables, old: &[Json], new: &[Json], means: Means<'_>) {

@@ -1,6 +1,9 @@
 //! Writing a character file, and changing one without disturbing its comments or its order.
 
-use super::{Character, CharacterFile, patch::patch_table};
+use super::{
+    Character, CharacterFile,
+    patch::{headed, patch_entries, patch_table},
+};
 use crate::{
     compile::Log,
     diagnostic::{Code, Diagnostic, Error, words},
@@ -67,7 +70,14 @@ impl Character<'_> {
         document["format"] = toml_edit::value(FORMAT);
         document["ruleset"] = toml_edit::value(names.next().unwrap_or_default());
         document["with"] = toml_edit::value(names.collect::<Array>());
+        if !self.companions.is_empty() {
+            let paths = self.companions.iter().map(|companion| companion.written_in(folder.as_ref()));
+            document["companions"] = toml_edit::value(paths.collect::<Array>());
+        }
         document["choices"] = toml_edit::table();
+        if let Some(own) = &self.ruleset.own {
+            document["own"] = headed(&own.to_json(), 3);
+        }
         self.write_into(&mut document, &Character::new(self.ruleset));
         document.to_string()
     }
@@ -104,6 +114,9 @@ impl Character<'_> {
                 patch_table(table, &old, &new, &means);
             }
         }
+        for ((key, old), (_, new)) in before.records().into_iter().zip(self.records()) {
+            patch_entries(document, key, &old, &new, &means);
+        }
     }
 }
 
@@ -113,18 +126,19 @@ impl CharacterFile {
     /// # Errors
     /// When the file does not fit the character's ruleset.
     pub fn updated(&self, character: &Character<'_>) -> Result<String, Error> {
-        let unreadable = |error: toml_edit::TomlError| {
-            Diagnostic::new(Code::TomlSyntax, error.message()).at(&self.root.span).help("mend the file by hand")
-        };
-        let quoted = QuotedNotes::of(&self.text().replace("\r\n", "\n"));
-        let mut document: DocumentMut = quoted.text.parse().map_err(unreadable)?;
-        character.write_into(&mut document, &self.character(character.ruleset)?);
-        self.add_overlays(&mut document, character);
-        let text = quoted.restore(&document.to_string());
-        let text = if self.text().contains("\r\n") { text.replace('\n', "\r\n") } else { text };
+        let before = self.character(character.ruleset)?;
+        let text = self.rewritten(|document| {
+            character.write_into(document, &before);
+            self.add_overlays(document, character);
+            Ok(())
+        })?;
         // Whatever the file was like, what is saved must read back as the same character.
         let is_intact = match character.read_back(&text) {
-            Ok(reread) => reread.saved_choices() == character.saved_choices() && reread.waived() == character.waived(),
+            Ok(reread) => {
+                reread.saved_choices() == character.saved_choices()
+                    && reread.waived() == character.waived()
+                    && reread.records() == character.records()
+            }
             Err(error) if error.diagnostics().iter().any(|fault| fault.kind() == Code::Limit) => return Err(error),
             Err(_) => false,
         };
@@ -136,10 +150,26 @@ impl CharacterFile {
         Ok(text)
     }
 
+    /// The file's text after a change to it, with its line ends and its notes as they were.
+    pub(super) fn rewritten(
+        &self,
+        change: impl FnOnce(&mut DocumentMut) -> Result<(), Error>,
+    ) -> Result<String, Error> {
+        let unreadable = |error: toml_edit::TomlError| {
+            Diagnostic::new(Code::TomlSyntax, error.message()).at(&self.root.span).help("mend the file by hand")
+        };
+        let quoted = QuotedNotes::of(&self.text().replace("\r\n", "\n"));
+        let mut document: DocumentMut = quoted.text.parse().map_err(unreadable)?;
+        change(&mut document)?;
+        let text = quoted.restore(&document.to_string());
+        Ok(if self.text().contains("\r\n") { text.replace('\n', "\r\n") } else { text })
+    }
+
     /// Names the overlays that the character's rules have beyond the file's.
     fn add_overlays(&self, document: &mut DocumentMut, character: &Character<'_>) {
-        let folder = self.root.span.source.path.as_deref().map(|path| self.files.home_of(path)).unwrap_or_default();
-        for added in character.ruleset.locations.iter().skip(self.requests.len()) {
+        let folder = self.home();
+        let named = self.requests.iter().filter(|request| !request.is_own()).count();
+        for added in character.ruleset.locations.iter().skip(named) {
             let with = document.entry("with").or_insert(toml_edit::value(Array::new()));
             let mut names = with.as_array().cloned().unwrap_or_else(|| with.as_str().into_iter().collect());
             names.push(added.written_in(&folder));

@@ -1,6 +1,9 @@
 //! Edits: the changes that can be made to a character, each a name and a value as someone typed them.
 
-use super::Character;
+use super::{
+    Character,
+    play::{Event, Recorded},
+};
 use crate::{
     compile::{Log, answers::Reader},
     diagnostic::{Code, Diagnostic, Error, Hint, Span},
@@ -20,14 +23,25 @@ pub enum Edit {
     Remove(Setting),
     /// Sets a rule aside. The value is the reason.
     Waive(Setting),
+    /// Gains, spends, gives and loses, as one entry of the log.
+    Record(Event),
+    /// Adds an amount to a value, or to one member of a family.
+    Bonus {
+        /// The value, and the amount.
+        setting: Setting,
+        /// The reason, which may be empty.
+        why: String,
+    },
+    /// Undoes something that is recorded.
+    TakeBack(Recorded),
 }
 
 /// `NAME=VALUE`, with the places that messages point at.
 #[derive(Clone, Debug)]
 pub struct Setting {
-    whole: Span,
-    name: Span,
-    value: Span,
+    pub(super) whole: Span,
+    pub(super) name: Span,
+    pub(super) value: Span,
 }
 
 impl Setting {
@@ -39,6 +53,11 @@ impl Setting {
     /// Reads a text that messages will call `origin`. It must have an `=`.
     pub fn parse(origin: &str, text: &str) -> Option<Self> {
         Some(Self::split(Span::of_text(origin, text), text.find('=')?))
+    }
+
+    /// The value as a file's text.
+    pub(super) fn text_node(&self) -> Node {
+        Node::new(Data::Text(self.value.text().into()), self.value.clone())
     }
 
     fn split(whole: Span, equals: usize) -> Self {
@@ -57,10 +76,10 @@ impl Edit {
 }
 
 /// A setting that has been matched with a ruleset.
-struct Answer {
+pub(super) struct Answer {
     path: Path,
     node: Node,
-    value: Value,
+    pub value: Value,
 }
 
 impl Character<'_> {
@@ -101,6 +120,7 @@ impl Character<'_> {
         let book = self.ruleset;
         let mut changed = self.clone();
         changed.decisions = self.keyed_decisions().into_owned();
+        changed.write_down_gained_defaults();
         let mut log = Log::default();
         changed.resolving_names(&mut log, |character, log, prefer| {
             let reader = &mut Reader { book, log, prefer };
@@ -112,11 +132,17 @@ impl Character<'_> {
                     Edit::Waive(Setting { name, value, .. }) => {
                         reader.log.keep(character.add_waiver(name.text(), value.text(), name))
                     }
+                    Edit::Record(event) => character.record(event, reader),
+                    Edit::Bonus { setting, why } => character.add_bonus(setting, why, reader.log),
+                    Edit::TakeBack(recorded) => reader.log.keep(character.take_back(*recorded)),
                 };
             }
         });
+        let mut changed = log.into_result(changed)?;
         changed.fit_levels(self);
-        *self = log.into_result(changed)?;
+        changed.strike_removed_gifts(self);
+        changed.follow_levels(self);
+        *self = changed;
         Ok(())
     }
 
@@ -144,7 +170,7 @@ impl Character<'_> {
         character
     }
 
-    fn add_entries(&mut self, setting: &Setting, later: &[Edit], reader: &mut Reader<'_>) -> Option<()> {
+    pub(super) fn add_entries(&mut self, setting: &Setting, later: &[Edit], reader: &mut Reader<'_>) -> Option<()> {
         let Answer { path, node, value } = self.read_entries(setting, reader)?;
         let items = self.levels_before(&path, value.parts(), later).unwrap_or_else(|| self.entries_at(&path));
         for (at, entry) in node.one_or_more().iter().enumerate() {
@@ -167,17 +193,26 @@ impl Character<'_> {
             };
             items.remove(at);
         }
-        self.put(&path, Value::List(items.into()));
-        self.written.push((path, Node::new(Data::Text(String::new()), setting.whole.clone())));
+        self.replace_entries(path, items, setting);
         Some(())
     }
 
+    /// Gives a list what is left of it after a setting has taken some entries away.
+    pub(super) fn replace_entries(&mut self, path: Path, items: Vec<Value>, setting: &Setting) {
+        self.put(&path, Value::List(items.into()));
+        self.written.push((path, Node::new(Data::Text(String::new()), setting.whole.clone())));
+    }
+
     /// A list that has not been given holds its default.
-    fn entries_at(&self, path: &Path) -> Vec<Value> {
+    pub(super) fn entries_at(&self, path: &Path) -> Vec<Value> {
         place::get(&self.evaluator(), path).items().to_vec()
     }
 
-    fn read_entries(&self, Setting { name, value, .. }: &Setting, reader: &mut Reader<'_>) -> Option<Answer> {
+    pub(super) fn read_entries(
+        &self,
+        Setting { name, value, .. }: &Setting,
+        reader: &mut Reader<'_>,
+    ) -> Option<Answer> {
         let path = Path::parse(&self.evaluator(), name, reader.log)?;
         if path.end(self.ruleset).1 != Depth::Entries {
             let error = Diagnostic::new(Code::BadChoice, format!("`{}` is not a list", name.text())).at(name);
@@ -190,13 +225,17 @@ impl Character<'_> {
     fn read_answer(&self, path: Path, written: &Span, reader: &mut Reader<'_>) -> Option<Answer> {
         let (choice, depth) = path.end(self.ruleset);
         let node = reader.log.keep(node_of(written, depth, &self.ruleset[choice].answer))?;
-        let value = match depth {
-            _ if written.text().is_empty() => Value::None,
-            Depth::Members => reader.answer(choice, &node),
-            Depth::Entries => reader.member(choice, &node),
-            Depth::Answer => reader.single(choice, &node),
-        };
+        let value = if written.text().is_empty() { Value::None } else { self.value_at(&path, &node, reader) };
         Some(Answer { path, node, value })
+    }
+
+    /// Reads what is to stand at a path.
+    pub(super) fn value_at(&self, path: &Path, node: &Node, reader: &mut Reader<'_>) -> Value {
+        match path.end(self.ruleset) {
+            (choice, Depth::Members) => reader.answer(choice, node),
+            (choice, Depth::Entries) => reader.member(choice, node),
+            (choice, Depth::Answer) => reader.single(choice, node),
+        }
     }
 }
 

@@ -29,6 +29,9 @@ Hint::AskForLess => "it may be impossible, or only very rare: ask for less, fix 
 Hint::VaryOrFix(id) => format!("add it to `--by`, or fix it with `--set {id}=...`"),
 Hint::ChooseMethod => "use `--set` to choose a way of rolling it".into(),
 Hint::VaryPicksOnly => "`--by` varies choices that pick a single option; for anything else, `--of` shows what is rolled".into(),
+Hint::BonusInstead(name) => format!("`{name}` is worked out from other things; use `--bonus {name}=N`, or `[[bonus]]` in the file"),
+Hint::GainInstead(name) => format!("use `--gain {name}=N` or `--spend {name}=N`, or `[[log]]` in the file"),
+Hint::GiveKeepsake(name) => format!("if it needs no rules, use `--give \"keepsake={name}\"`; if it does, make it with `--own`"),
 Hint::AllowEdit(rule) => format!("the GM can allow it with `--waive \"{rule}=the reason\"`"),
     })
 }

@@ -68,6 +68,7 @@ codes! {
     UnmetRequirement "unmet-requirement",
     AlreadyGranted "already-granted",
     Budget "budget",
+    MadeOnce "made-once",
     Incomplete "incomplete",
     TestFailed "test-failed",
     CannotRoll "cannot-roll",

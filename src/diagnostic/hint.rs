@@ -28,6 +28,12 @@ pub enum Hint {
     VaryOrFix(String),
     ChooseMethod,
     VaryPicksOnly,
+    /// Give this value a bonus, since it cannot be gained.
+    BonusInstead(String),
+    /// Gain this budget or number, since it can have no bonus.
+    GainInstead(String),
+    /// Give something of this name as a keepsake, or make it an option of the character's own.
+    GiveKeepsake(String),
 }
 
 impl Hint {
@@ -56,6 +62,12 @@ impl Hint {
             Self::ChooseMethod => "choose a way of rolling it first".into(),
             Self::VaryPicksOnly => {
                 "only choices that pick a single option can be varied; for anything else, ask how it is spread".into()
+            }
+            Self::BonusInstead(name) => format!("`{name}` is worked out from other things; give it a bonus instead"),
+            Self::GainInstead(name) => format!("gain or spend `{name}` instead"),
+            Self::GiveKeepsake(_) => {
+                "if it needs no rules, give it as a keepsake; if it does, make it an option of the character's own"
+                    .into()
             }
             Self::AllowEdit(rule) => format!("the GM can allow it by waiving `{rule}`"),
         }

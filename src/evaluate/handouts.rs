@@ -4,7 +4,7 @@ use super::{Culprit, Evaluator, Findings, Frame, Key, Path, Spot, interpret, wal
 use crate::{
     diagnostic::{Code, Diagnostic, Span},
     dice::Arithmetic,
-    model::{ChoiceId, OptionId, Ruleset, Value, ValueId, operations},
+    model::{ChoiceId, OptionId, Ruleset, Type, Value, ValueId, operations},
     number::Number,
 };
 
@@ -68,6 +68,14 @@ impl Account {
         }
     }
 
+    /// Whether the character has it, or may yet.
+    pub fn applies(self, evaluator: &Evaluator<'_>) -> bool {
+        match self {
+            Self::Budget(budget) => !evaluator.value(budget, None).is_none(),
+            Self::Choice(choice, member) => is_asked(evaluator, choice, member),
+        }
+    }
+
     /// What is in it: the number, or what is left of the budget.
     pub fn balance<'a>(self, evaluator: &'a Evaluator<'_>) -> &'a Value {
         let (whole, position) = match self {
@@ -83,7 +91,28 @@ impl Account {
     }
 }
 
+impl LogEntry {
+    /// Whether nothing changes hands.
+    pub fn is_empty(&self) -> bool {
+        self.gained.is_empty() && self.spent.is_empty() && self.given.is_empty() && self.lost.is_empty()
+    }
+}
+
 impl Thing {
+    pub fn keepsake(&self) -> Option<&str> {
+        match self {
+            Self::Keepsake(name) => Some(name),
+            Self::Entry(..) => None,
+        }
+    }
+
+    pub fn shown(&self, ruleset: &Ruleset) -> String {
+        match self {
+            Self::Entry(_, entry) => ruleset.show_stack(entry),
+            Self::Keepsake(name) => name.clone(),
+        }
+    }
+
     /// The entry, if it is one of this list.
     pub fn entry_of(&self, list: ChoiceId) -> Option<&Value> {
         match self {
@@ -141,7 +170,7 @@ pub(super) fn tallied<'s>(
 #[cold]
 pub(super) fn with_gains(evaluator: &Evaluator<'_>, handouts: &Handouts, id: ChoiceId, mut answer: Value) -> Value {
     let ruleset = evaluator.ruleset;
-    if ruleset[id].answer != crate::model::Type::Number {
+    if ruleset[id].answer != Type::Number {
         return answer;
     }
     for account in handouts.accounts() {

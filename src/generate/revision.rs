@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::{
-    character::{Character, Edit, Evaluation},
+    character::{Character, Edit, Evaluation, play::once},
     diagnostic::{Code, Diagnostic, Error, Hint},
     dice::Random,
     evaluate::Path,
@@ -59,6 +59,11 @@ impl<'r> Revision<'r> {
     pub fn opened(&self) -> Vec<String> {
         let was_open = self.before.open();
         self.character.evaluate().open().into_iter().filter(|path| !was_open.contains(path)).collect()
+    }
+
+    /// What to tell the player about how a character differs from the one at the start.
+    pub fn warnings(&self, character: &Character<'_>) -> Vec<Diagnostic> {
+        once::changed(&self.before, &character.evaluate())
     }
 
     /// Ends with the character as it stands, or as an interview has taken it further.

@@ -122,6 +122,9 @@ impl Context {
     pub fn keys(&self, document: &Document<'_>) -> Keys {
         match self.path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] if document.is_character() => keys::CHARACTER,
+            ["log"] if document.is_character() => keys::LOG,
+            ["bonus"] if document.is_character() => keys::BONUS,
+            ["own", _, _] if document.is_character() => keys::OPTION,
             _ if document.is_character() => &[],
             [] => keys::SECTIONS,
             ["ruleset"] => keys::RULESET,

@@ -32,6 +32,9 @@ const CHANGE: (&str, &str) = ("change", "Rows to alter or add. The others stay a
 const GAPS: (&str, &str) = ("gaps", "`true` if the rows may skip numbers, as for a d66.");
 const FORMAT: (&str, &str) = ("format", "The version of the file format: 1.");
 const WAIVE: (&str, &str) = ("waive", "Rules that the GM sets aside, each with a reason.");
+const LOGGED: (&str, &str) = ("log", "What was gained, spent, given and lost in play, each under `[[log]]`.");
+const BONUSES: (&str, &str) = ("bonus", "What the GM adds to values, each under `[[bonus]]`.");
+const WHY: (&str, &str) = ("why", "The reason, which the sheet shows.");
 
 pub(crate) const SECTIONS: Keys = &[
     ("ruleset", "The id, the name, what it extends and the order of steps."),
@@ -328,6 +331,8 @@ pub(crate) const TEST: Keys = &[
     DESCRIPTION,
     ("choices", "The character's choices, as in a character file."),
     WAIVE,
+    LOGGED,
+    BONUSES,
     ("status", "\"legal\", \"incomplete\" or \"illegal\"."),
     ("values", "Values, and what each should be."),
     ("fails", "Exactly the rules that should fail, warnings included."),
@@ -340,5 +345,27 @@ pub(crate) const CHARACTER: Keys = &[
     ("with", "Overlays to apply, in order."),
     ("choices", "What was decided and rolled."),
     WAIVE,
+    LOGGED,
+    BONUSES,
+    ("own", "Options that only this character has: `[own.KIND.ID]`."),
+    ("companions", "The files of hirelings and familiars, as paths from this one."),
+    ("aside", "Rolls and answers that wait for a higher level."),
     ("notes", "Anything you like. Rulesmith keeps it, and a sheet can print it."),
 ];
+
+pub(crate) const LOG: Keys = &[
+    ("gain", "Budgets and number choices, each with an amount: `{ gold = 200 }`."),
+    ("spend", "The same, for what is spent on nothing that a list holds."),
+    ("give", "Lists, each with the entries that cost nothing; or `keepsake`, with names."),
+    ("lose", "Lists, each with the entries that are gone and not refunded; or `keepsake`."),
+    WHY,
+];
+
+pub(crate) const BONUS: Keys = &[
+    ("to", "A value, a family, or one member of a family."),
+    ("add", "A number, or dice for a value that is dice."),
+    WHY,
+];
+
+pub(crate) const ASIDE: Keys =
+    &[("until", "The number that they wait for: `{ level = 4 }`."), ("choices", "The answers, each under its path.")];
