@@ -1,7 +1,13 @@
 //! What front ends are built from, beside the public API. It is not promised, and may change in any release.
 
 pub use crate::{
-    character::{Edit, Setting, character_files},
+    character::{
+        Edit, Setting, character_files,
+        play::{
+            AsideLine, Balance, BonusLine, CompanionLine, Event, FileEdit, GiftList, InPlay, KEEPSAKE, LogLine, Named,
+            OwnLine, PlayMenu, Recorded, changed_file, rules_key,
+        },
+    },
     diagnostic::Hint,
     generate::{
         interview::{Action, Agenda, Interview, Menu, MenuEntry, Notice},
@@ -11,6 +17,7 @@ pub use crate::{
     print::{
         changes::{Carried, CharacterChanges, Converted, change_lines},
         columns::{hanging, table},
+        companions::Companions,
         html::{STYLES, environment},
         odds::{OddsTable, SpreadReport},
         overview::Party,

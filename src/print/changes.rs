@@ -1,6 +1,6 @@
 //! What an edit, a change of rules or a conversion does to a character.
 
-use super::{columns::hanging, roster};
+use super::{columns::hanging, in_play, roster};
 use crate::{
     character::{Character, Evaluation},
     diagnostic::{Diagnostic, Error, one_line, unbroken},
@@ -33,7 +33,10 @@ impl CharacterChanges {
         let before = status(&old);
         let after = status(&new);
         let changes = match (old, new) {
-            (Ok(old), Ok(new)) => changed(&figures(old), &figures(new)),
+            (Ok(old), Ok(new)) => {
+                let recorded = in_play::changes(&old, &new);
+                [changed(&figures(old), &figures(new)), recorded].concat()
+            }
             _ => vec![Change { name: "status".into(), before: before.clone(), after: after.clone() }],
         };
         Self { before, after, changes, problems }
@@ -107,7 +110,7 @@ impl<'r> Converted<'r> {
         let options = conversion.strangers.iter().map(|&option| source.qualified(option));
         Ok(Self {
             carried: conversion.carried.into_iter().map(carried).collect(),
-            dropped: choices.chain(options).collect(),
+            dropped: choices.chain(options).chain(conversion.left_behind).collect(),
             character: conversion.character,
         })
     }

@@ -3,7 +3,7 @@
 use super::{
     Cell, Section, Sheet, attributions,
     cells::{self, Detail, Filler, Member, Setting},
-    everything, notes,
+    everything, in_play, notes,
 };
 use crate::{
     character::Evaluation,
@@ -28,6 +28,7 @@ pub(super) fn sheet(evaluation: &Evaluation<'_>, detail: Detail) -> Sheet {
     if layout.player_notes {
         notes::add(&evaluation.character, &mut sections);
     }
+    in_play::add(evaluation, &mut sections);
     sections.retain(|section| !section.rows.is_empty() || section.style == Style::Notes);
     Sheet {
         title: title(evaluator),

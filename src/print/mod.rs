@@ -7,11 +7,13 @@ mod cells;
 pub(crate) mod changes;
 pub(crate) mod chart;
 pub(crate) mod columns;
+pub(crate) mod companions;
 #[cfg(feature = "cli")]
 pub(crate) mod dice;
 mod everything;
 mod fill;
 pub(crate) mod html;
+mod in_play;
 mod line;
 mod markdown;
 mod marks;

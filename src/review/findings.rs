@@ -2,7 +2,7 @@
 
 use super::testing::Case;
 use crate::{
-    character::CharacterFile,
+    character::{CharacterFile, play::visit_companions},
     compile::Log,
     diagnostic::{Diagnostic, Error, Report, Severity},
     evaluate::Status,
@@ -40,7 +40,8 @@ impl Findings {
         let file = CharacterFile::open_from(files, path)?;
         let ruleset = Ruleset::load_requests(&Request::followed_by(&file.requests, overlays), files)?;
         let evaluation = file.character(&ruleset)?.evaluate();
-        let diagnostics = [ruleset.warnings(), &evaluation.diagnostics()].concat();
+        let of_companions = visit_companions(&file, &mut |_, _| {}).err().map_or(vec![], |error| error.0);
+        let diagnostics = [ruleset.warnings(), &of_companions, &evaluation.diagnostics()].concat();
         Ok(Self { name: path.display().to_string(), diagnostics, status: Some(evaluation.status()) })
     }
 
