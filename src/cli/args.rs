@@ -1,6 +1,6 @@
 //! The commands and their flags.
 
-use super::output::Format;
+use super::{output::Format, play::Play};
 use clap::{
     Args, Parser, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
@@ -48,6 +48,9 @@ pub(super) enum Command {
         "edit brunna.toml",
         "edit brunna.toml --set level=4",
         "edit brunna.toml --add equipment=dagger --remove equipment=torch",
+        "edit brunna.toml --gain gold=200 --gain xp=450 --give equipment=plate --why \"The goblin hoard\"",
+        "edit brunna.toml --own Dawn=long_sword --give equipment=dawn --bonus attack.dawn=1",
+        "edit brunna.toml --take-back log",
         "edit brunna.toml --set level=11 --waive \"level_limit=blessed by the forge\""
     ))]
     Edit(Edit),
@@ -211,6 +214,8 @@ pub(super) struct Edit {
     pub with: With,
     #[command(flatten)]
     pub report: Report,
+    #[command(flatten)]
+    pub play: Play,
 }
 
 #[derive(Args)]

@@ -10,12 +10,18 @@ use crate::{
     Status,
     diagnostic::{Code, Diagnostic},
     front::{Carried, Converted, hanging, table},
-    sources::canonical,
+    sources::{Request, canonical},
 };
 
 pub(super) fn run(args: &Convert, out: &mut Out) -> Done {
     let (file, source) = With::NONE.open(&args.file, out)?;
-    let target = args.with.load(&args.to, out)?;
+    // The character's own options go along if the other rules have all that they need.
+    let own = file.requests.iter().find(|request| request.is_own());
+    let with_own = own.and_then(|own| args.with.load_after(&[Request::typed(&args.to), own.clone()]).ok());
+    let target = match with_own {
+        Some(target) => target,
+        None => args.with.load(&args.to, out)?,
+    };
     let Converted { character, carried, dropped } = Converted::of(&file.character(&source)?, &target)?;
     let evaluation = character.evaluate();
     if let Some(path) = &args.output {

@@ -8,9 +8,9 @@ use super::{
     storage::{self, Draft, Replace},
 };
 use crate::{
-    Character, Evaluation, Generator, Status,
+    Character, CharacterFile, Evaluation, Generator, Ruleset, Status,
     diagnostic::{Code, Diagnostic, Error},
-    front::{Agenda, CharacterChanges, Rejection, Revision, change_lines, hanging},
+    front::{Agenda, Change, CharacterChanges, Companions, Rejection, Revision, change_lines, changed_file, hanging},
 };
 use std::path::Path;
 
@@ -54,43 +54,75 @@ fn close(evaluation: &Evaluation<'_>, path: &Path, out: &mut Out) -> Done {
 }
 
 pub(super) fn run(args: &args::Edit, out: &mut Out) -> Done {
-    let (file, ruleset) = args.with.open(&args.file, out)?;
-    let character = edited(file.character(&ruleset)?, args, out)?;
-    let text = file.updated(&character)?;
-    if text != file.text() {
-        storage::save(&args.file, &text, Replace::Text(file.text().into()))?;
+    let (original, ruleset) = args.with.open(&args.file, out)?;
+    let file = changed_file(&original, &ruleset, &args.play.file_edits()?)?;
+    let new_rules = rules_if_changed(&original, &file, args)?;
+    let rules = new_rules.as_ref().unwrap_or(&ruleset);
+    let start = file.character(rules)?;
+    let character = edited(start.clone(), args, out)?;
+    let warnings = Revision::new(start, 0).warnings(&character);
+
+    let saved = changed_file(&file.with_text(&file.updated(&character)?)?, rules, &args.play.last_file_edits())?;
+    let last_rules = rules_if_changed(&file, &saved, args)?;
+    let mut character = match &last_rules {
+        Some(rules) => saved.character(rules)?,
+        None => character,
+    };
+    match Companions::of(&saved) {
+        Ok(companions) => companions.introduce(&mut character),
+        // One that has gone missing is for `sheet` and `check` to report, and must not stand in the way of an edit.
+        Err(_) if args.play.companion.is_empty() => {}
+        Err(error) => return Err(error.into()),
+    }
+    if saved.text() != original.text() {
+        storage::save(&args.file, saved.text(), Replace::Text(original.text().into()))?;
     }
     // An added overlay is part of the change, so the figures before it are those under the file's own rules.
-    let own_rules = (!args.with.overlays.is_empty()).then(|| file.load_ruleset());
+    let own_rules = (!args.with.overlays.is_empty()).then(|| original.load_ruleset());
     let before = match &own_rules {
-        None => file.character(&ruleset),
-        Some(Ok(own)) => file.character(own),
+        None => original.character(&ruleset),
+        Some(Ok(own)) => original.character(own),
         Some(Err(error)) => Err(error.clone()),
     };
     let changes = CharacterChanges::between(before, Ok(character.clone())).changes;
     let after = character.evaluate();
-    if out.is_json() {
-        let mut json = advice::character_json(&after);
-        json["changes"] = serde_json::json!(changes);
-        out.json(&json)?;
-    } else if changes.is_empty() {
-        out.say("No figure changed.\n")?;
-    } else {
-        out.say(&change_lines(&changes))?;
-    }
+    report(&after, &changes, &warnings, out)?;
     close(&after, &args.file, out)
+}
+
+/// The rules of a file that has been changed, if its own options have.
+fn rules_if_changed(old: &CharacterFile, new: &CharacterFile, args: &args::Edit) -> Result<Option<Ruleset>, Error> {
+    if own_options(old) == own_options(new) { Ok(None) } else { args.with.load_after(&new.requests).map(Some) }
+}
+
+fn own_options(file: &CharacterFile) -> Option<serde_json::Value> {
+    file.root().get("own").map(|own| own.to_json())
+}
+
+fn report(after: &Evaluation<'_>, changes: &[Change], warnings: &[Diagnostic], out: &mut Out) -> Done {
+    if out.is_json() {
+        let mut json = advice::character_json(after);
+        json["problems"] = advice::problems_json(&[after.problems(), warnings].concat());
+        json["changes"] = serde_json::json!(changes);
+        return out.json(&json);
+    }
+    out.say(&if changes.is_empty() { "No figure changed.\n".into() } else { change_lines(changes) })?;
+    out.diagnostics(warnings)
 }
 
 fn edited<'r>(character: Character<'r>, args: &args::Edit, out: &Out) -> Result<Character<'r>, Stop> {
     let seed = super::seed_or_fresh(args.settings.seed);
-    let edits = settings::edits(&character, &args.settings, &args.remove, &args.add)?;
+    let edits = settings::edits(&character, args)?;
     let can_ask = prompts::has_terminal() && !out.is_json();
-    if edits.is_empty() && !args.finish && args.with.overlays.is_empty() {
+    if edits.is_empty() && !args.finish && args.with.overlays.is_empty() && !args.play.changes_file() {
         if !can_ask {
             return Err(no_terminal(
                 "say what to change with `--set`, `--add` or `--remove`, or use `--finish` to roll what is open",
             ));
         }
+        // With no edits, this brings back what was set aside for a level that has been raised by hand.
+        let mut character = character;
+        character.edit(&[])?;
         return Ok(prompts::ask(character, Agenda::WhatIsOpen, seed));
     }
     let mut revision = Revision::new(character, seed);

@@ -12,6 +12,7 @@ mod interrupt;
 mod list;
 mod odds;
 mod output;
+mod play;
 mod prompts;
 mod roll;
 mod settings;

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Error, Evaluation, Explanation, Files, Ruleset, Status,
     diagnostic::unbroken,
-    front::{Medium, Party, Printer, character_files},
+    front::{Companions, Medium, Party, Printer, character_files},
     print::attributions,
 };
 
@@ -67,7 +67,11 @@ pub(super) fn sheets(args: &Sheet, out: &mut Out) -> Done {
     let mut keep = |Error(found)| errors.extend(found);
     let paths = character_files(&args.files, &Files::disk())?;
     let opened: Vec<_> = paths.iter().filter_map(|path| args.with.open(path, out).map_err(&mut keep).ok()).collect();
-    let characters = opened.iter().filter_map(|(file, ruleset)| file.character(ruleset).map_err(&mut keep).ok());
+    let characters = opened.iter().filter_map(|(file, ruleset)| {
+        let mut character = file.character(ruleset).map_err(&mut keep).ok()?;
+        Companions::of(file).map_err(&mut keep).unwrap_or_default().introduce(&mut character);
+        Some(character)
+    });
     let evaluations: Vec<_> = characters.map(|character| character.evaluate()).collect();
     let is_whole = errors.is_empty();
     let is_fine = is_whole && evaluations.iter().all(|evaluation| evaluation.status() != Status::Illegal);
