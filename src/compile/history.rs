@@ -4,8 +4,8 @@ use super::Log;
 use crate::{
     diagnostic::Span,
     model::{
-        Access, Behaviour, Bound, Choice, ChoiceId, Circumstance, Formula, KindId, Op, Rulebook, SupplyId, Value,
-        Vantage,
+        Access, Behaviour, Bound, Choice, ChoiceId, Circumstance, Formula, Kind, KindId, Op, Rulebook, Shape, SupplyId,
+        Value, Vantage,
     },
 };
 
@@ -29,18 +29,83 @@ pub(super) fn mark(book: &mut Rulebook, log: &Log) {
     for choice in &mut book.choices {
         choice.is_traced = choice.taken_kinds().iter().any(|kind| traced[kind.index()]);
     }
+    let fixtures = Fixtures::of(book);
     for id in ordered {
         for formula in of_one_entry(&mut book.choices[id.index()]) {
-            look_back(formula, Vantage::EntryOf(id));
+            look_back(formula, Vantage::EntryOf(id), &fixtures);
         }
     }
     for (id, vantage) in nested {
         let choice = &mut book.choices[id.index()];
         for formula in of_one_entry(choice) {
-            look_back(formula, vantage);
+            look_back(formula, vantage, &fixtures);
         }
         for formula in of_the_whole(choice) {
-            look_back(formula, vantage);
+            look_back(formula, vantage, &fixtures);
+        }
+    }
+}
+
+/// What is the same before every entry of a list as it is in the end.
+struct Fixtures {
+    /// For each kind and each of its fields, whether every option has a constant there.
+    fields: Vec<Vec<bool>>,
+    /// For each choice, whether it and its namesakes hold one plain answer that no formula has a part in.
+    choices: Vec<bool>,
+}
+
+impl Fixtures {
+    fn of(book: &Rulebook) -> Self {
+        let fields = |kind: &Kind| {
+            let is_fixed = |at| kind.options().all(|option| book.field(option, at).as_constant().is_some());
+            (0..kind.fields.len()).map(is_fixed).collect()
+        };
+        let mut choices = vec![true; book.choices.len()];
+        for (at, choice) in book.choices.iter().enumerate() {
+            let mut formulas = choice.rules.shaping().chain(choice.rules.numbering());
+            if choice.shape != Shape::Single || choice.is_traced || formulas.any(|own| own.as_constant().is_none()) {
+                choices[at] = false;
+                if at >= book.top_level {
+                    choices[choice.namesake.index()] = false;
+                }
+            }
+        }
+        Self { fields: book.kinds.iter().map(fields).collect(), choices }
+    }
+
+    fn can_change(&self, op: &Op) -> bool {
+        let is_fixed = |(kind, access): &(KindId, Access)| match access {
+            Access::Field(at) => self.fields[kind.index()][*at],
+            Access::Parameter(choice) => self.choices[choice.index()],
+            Access::Grants => false,
+            Access::Id | Access::Name | Access::Description => true,
+        };
+        match op {
+            Op::Choice(choice) => !self.choices[choice.index()],
+            Op::Field(_, accesses) => !accesses.iter().all(is_fixed),
+            Op::Value(_) | Op::Member(..) | Op::Times(..) | Op::TimesOf(..) | Op::Taken(_) | Op::Kit(..) => true,
+            Op::Circumstance(circumstance) => matches!(circumstance, Circumstance::Number(_)),
+            Op::Constant(_)
+            | Op::Bound(_)
+            | Op::Index(..)
+            | Op::Column(..)
+            | Op::Arithmetic(..)
+            | Op::Compare(..)
+            | Op::And(..)
+            | Op::Or(..)
+            | Op::Otherwise(..)
+            | Op::If(_)
+            | Op::Is(..)
+            | Op::OfKind(..)
+            | Op::Call(..)
+            | Op::List(_)
+            | Op::Map(..)
+            | Op::Repeat(_)
+            | Op::Pool(_)
+            | Op::Group(..)
+            | Op::Template(_)
+            | Op::Earlier(..)
+            | Op::Named(..) => false,
         }
     }
 }
@@ -112,8 +177,9 @@ fn of_the_whole(choice: &mut Choice) -> impl Iterator<Item = &mut Formula> {
     own.into_iter().chain(rounds).flatten().chain(rules.each.iter_mut().map(|each| &mut each.source))
 }
 
-fn look_back(formula: &mut Formula, vantage: Vantage) {
-    if !matches!(formula.op, Op::Constant(_) | Op::Earlier(..)) {
+/// Going back costs a second evaluation, so a formula that would read the same there is left as it is.
+fn look_back(formula: &mut Formula, vantage: Vantage, fixtures: &Fixtures) {
+    if !matches!(formula.op, Op::Earlier(..)) && formula.contains(&|op| fixtures.can_change(op)) {
         let inner =
             Formula { op: std::mem::replace(&mut formula.op, Op::Constant(Value::None)), span: formula.span.clone() };
         formula.op = Op::Earlier(inner.into(), vantage);
