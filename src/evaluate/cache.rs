@@ -58,16 +58,30 @@ impl Cache {
         self.results.into_iter().map(|result| result.into_inner()).collect()
     }
 
+    pub fn clear(&mut self) {
+        for number in 0..self.filled.len() {
+            self.forget_slots(Block { number, bits: u64::MAX });
+        }
+        for layer in &mut self.layers {
+            empty(layer);
+        }
+    }
+
+    #[inline]
+    fn forget_slots(&mut self, block: Block) {
+        let filled = self.filled[block.number].get_mut();
+        let mut stale = *filled & block.bits;
+        *filled &= !stale;
+        while stale != 0 {
+            self.results[block.number * 64 + stale.trailing_zeros() as usize].take();
+            stale &= stale - 1;
+        }
+    }
+
     pub fn forget(&mut self, ruleset: &Ruleset, choice: ChoiceId) {
         let slots = &ruleset.schedule.slots;
         for block in &slots.dependents[choice.index()] {
-            let filled = self.filled[block.number].get_mut();
-            let mut stale = *filled & block.bits;
-            *filled &= !stale;
-            while stale != 0 {
-                self.results[block.number * 64 + stale.trailing_zeros() as usize].take();
-                stale &= stale - 1;
-            }
+            self.forget_slots(*block);
         }
         empty(&mut self.layers[choice.index()]);
         for (layer, reads) in self.layers[ruleset.top_level..].iter_mut().zip(&slots.rounds) {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Fault},
-    model::{ChoiceId, ChoiceSet, Formula, OptionId, Ruleset, Value, ValueId},
+    model::{ChoiceId, ChoiceSet, Circle, Formula, OptionId, Ruleset, Value, ValueId},
 };
 use std::{borrow::Cow, cell::RefCell, rc::Rc, sync::Arc};
 
@@ -83,7 +83,11 @@ impl<'r> Evaluator<'r> {
     #[inline]
     pub fn decision(&self, choice: ChoiceId) -> &Value {
         self.cache.note_reading();
-        &self.decisions[choice.index()]
+        let decision = &self.decisions[choice.index()];
+        if let Some(moment) = &self.past.moment {
+            moment.followers.note_reading(choice, decision);
+        }
+        decision
     }
 
     pub fn into_decisions(self) -> Vec<Value> {
@@ -113,11 +117,54 @@ impl<'r> Evaluator<'r> {
         }
     }
 
+    /// Ends a list's counting as cut short.
+    pub fn uncut(&mut self, id: ChoiceId) {
+        let is_stale = |seen: &Value| *seen != *walk::answer(self, &Spot::top(self, id));
+        if self.cache.ready(id.index()).is_some_and(is_stale) {
+            self.cache.forget(self.ruleset, id);
+        }
+    }
+
+    /// Starts on a choice that is yet to be made. If it has no room for an answer, that changes no result.
+    pub fn begin(&mut self, id: ChoiceId) {
+        if self.ruleset.schedule.circles[id.index()] == Circle::NONE
+            && self.cache.ready(id.index()).is_some_and(Value::is_known)
+        {
+            self.past.revise(self.ruleset, id, &Value::Unknown, &Value::None);
+            self.decisions[id.index()] = Value::None;
+        } else {
+            self.decide(id, Value::None);
+        }
+    }
+
+    /// Counts the picks and lists that are yet to be made as empty, and gives those choices.
+    pub fn put_off(&mut self) -> ChoiceSet {
+        let is_ahead = |&id: &ChoiceId| {
+            self.decisions[id.index()].is_unknown() && (self.ruleset[id].takes || self.ruleset[id].shape.has_entries())
+        };
+        let ahead: ChoiceSet = self.ruleset.choice_ids().filter(is_ahead).collect();
+        self.past.clear();
+        self.past.later = self.past.later.union(ahead);
+        for id in ahead.iter() {
+            self.decide(id, Value::None);
+        }
+        ahead
+    }
+
+    /// Undoes [`Self::put_off`].
+    pub fn take_up(&mut self, ahead: ChoiceSet) {
+        self.past.clear();
+        self.past.later = self.past.later.without(ahead);
+        for id in ahead.iter() {
+            self.decide(id, Value::Unknown);
+        }
+    }
+
     /// A top-level choice as formulas see it.
     #[inline]
     pub fn choice(&self, id: ChoiceId) -> &Value {
         self.cache.result(id.index(), || {
-            if self.past.is_later(id) {
+            if self.past.later.contains(id) {
                 return history::not_yet_made(self.ruleset, id);
             }
             let answer = walk::answer(self, &Spot::top(self, id)).into_owned();

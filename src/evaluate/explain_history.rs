@@ -9,7 +9,7 @@ const MOST_ENTRIES: usize = 100;
 /// A formula worked out before an entry.
 fn earlier(
     evaluator: &Evaluator<'_>,
-    name: String,
+    name: &str,
     formula: &Formula,
     entry: &Path,
     frame: &Frame<'_>,
@@ -38,7 +38,7 @@ pub(super) fn entries(evaluator: &Evaluator<'_>, id: ChoiceId, depth: usize) -> 
         {
             for requirement in ruleset.requirements(option) {
                 let frame = Frame::TOP.inside(entry);
-                line.parts.push(earlier(evaluator, "requires".into(), &requirement.test, &path(at), &frame, depth - 1));
+                line.parts.push(earlier(evaluator, "requires", &requirement.test, &path(at), &frame, depth - 1));
             }
         }
         lines.push(line);
@@ -51,7 +51,7 @@ pub(super) fn entries(evaluator: &Evaluator<'_>, id: ChoiceId, depth: usize) -> 
         lines.push(if is_full {
             Explanation::new("most", entries.len().to_string(), spot.choice.rules.count.as_ref().map(|most| &most.span))
         } else {
-            earlier(evaluator, "while".into(), test, &path(entries.len()), &spot.frame, depth - 1)
+            earlier(evaluator, "while", test, &path(entries.len()), &spot.frame, depth - 1)
         });
     }
     lines
@@ -85,7 +85,7 @@ pub(super) fn answer(
         && depth > 0
         && spot.choice.shape == Shape::Single
     {
-        line.parts.push(earlier(evaluator, key.into(), source, entry, &spot.frame, depth - 1));
+        line.parts.push(earlier(evaluator, key, source, entry, &spot.frame, depth - 1));
     }
     Some(line)
 }

@@ -1,8 +1,10 @@
 //! Lists in order: the character as it stood before an entry, and how long such a list is.
 
-use super::{
-    Evaluator, Extent, Frame, Key, Length, Path, Spot, arrival, keyed, place, takings, timeline::Moment, walk,
-};
+mod shortening;
+
+pub(super) use shortening::Followers;
+
+use super::{Evaluator, Frame, Key, Length, Path, Spot, arrival, place, takings, timeline::Moment, walk};
 use crate::{
     diagnostic::{Code, Diagnostic},
     limits,
@@ -26,7 +28,7 @@ pub(crate) fn entry_around(ruleset: &Ruleset, path: &Path) -> Option<Path> {
 }
 
 /// Does some work with the character as it stood before an entry. Faults met there are this evaluation's.
-pub(super) fn before<'r, T>(evaluator: &Evaluator<'r>, entry: &Path, work: impl FnOnce(&Evaluator<'r>) -> T) -> T {
+pub(super) fn before<'r, T>(evaluator: &Evaluator<'r>, entry: &Path, work: impl Fn(&Evaluator<'r>) -> T) -> T {
     if evaluator.past.moment.as_ref().is_some_and(|moment| moment.entry == *entry) {
         return work(evaluator);
     }
@@ -34,6 +36,7 @@ pub(super) fn before<'r, T>(evaluator: &Evaluator<'r>, entry: &Path, work: impl 
     let Some((list, at)) = lists.last() else { return work(evaluator) };
     let around = lists.iter().map(|(list, _)| evaluator.past.timeline(list)).collect();
     let wind_back = |earlier: &mut Evaluator<'r>| wind_back(evaluator, earlier, entry, &lists);
+    let work = |earlier: &mut Evaluator<'r>| shortening::with_all_fitted(earlier, work);
     crate::with_stack(|| evaluator.past.timeline(list).visit(evaluator, *at, around, wind_back, work))
 }
 
@@ -41,11 +44,10 @@ pub(super) fn before<'r, T>(evaluator: &Evaluator<'r>, entry: &Path, work: impl 
 fn wind_back(asker: &Evaluator<'_>, earlier: &mut Evaluator<'_>, entry: &Path, lists: &[(Path, usize)]) {
     let ruleset = asker.ruleset;
     let sequels = &ruleset.schedule.sequels[&entry.choice];
-    let mut moment = Moment { entry: entry.clone(), cuts: vec![], later: sequels.later };
-    if let Some(own) = &asker.past.moment {
-        moment.cuts.clone_from(&own.cuts);
-        moment.later = moment.later.union(own.later);
-    }
+    let mut moment = asker.past.moment.as_deref().cloned().unwrap_or_else(|| Moment::before(entry));
+    moment.entry.clone_from(entry);
+
+    moment.followers = moment.followers.with(sequels.shortened);
     for (list, at) in lists {
         // A list around the entry's own ends with the entry that is under way.
         let length = at + usize::from(list.keys.len() + 1 < entry.keys.len());
@@ -57,37 +59,11 @@ fn wind_back(asker: &Evaluator<'_>, earlier: &mut Evaluator<'_>, entry: &Path, l
         moment.cuts.push((list.clone(), length));
     }
     earlier.past.moment = Some(moment.into());
-    earlier.decide(entry.choice, earlier.decision(entry.choice).clone());
+    earlier.past.later = earlier.past.later.union(sequels.later);
+    earlier.cache.clear();
+    earlier.past.clear();
     for id in sequels.later.iter() {
         earlier.decide(id, Value::None);
-    }
-    for &id in ruleset.schedule.order.iter().filter(|&&id| sequels.shortened.contains(id)) {
-        let shortened = shortened(earlier, &Spot::top(earlier, id));
-        earlier.decide(id, shortened);
-    }
-}
-
-/// What is given at a spot, without the answers that there is no room for.
-fn shortened(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Value {
-    let given = spot.given;
-    match walk::extent(evaluator, spot) {
-        Extent::Absent | Extent::Entries(Length::Exactly(0) | Length::AtMost(0)) => Value::None,
-        Extent::Members(members) if members.parts() == 0 => Value::None,
-        _ if !given.is_there() => given.clone(),
-        Extent::Members(members) => {
-            let ordered = keyed::lined_up(evaluator, spot, members.items());
-            let spot = Spot { given: ordered.as_ref().unwrap_or(given), ..*spot };
-            let answers = members.items().iter().enumerate().take(spot.given.parts());
-            evaluator
-                .ruleset
-                .by_member(spot.id, answers.map(|(at, member)| shortened(evaluator, &spot.member(at, member))))
-        }
-        Extent::Entries(Length::Exactly(count) | Length::AtMost(count)) => {
-            given.items().iter().take(count).cloned().collect()
-        }
-        Extent::Entries(Length::Any | Length::AtLeast(_) | Length::Unknown) | Extent::Undecided | Extent::Answer => {
-            given.clone()
-        }
     }
 }
 
@@ -148,7 +124,7 @@ fn as_it_stood(evaluator: &Evaluator<'_>, formula: &Formula, vantage: Vantage, f
         let owner = owner_before(earlier, vantage, frame);
         earlier.evaluate(formula, &Frame { this: owner.as_ref().unwrap_or(frame.this), circle: Circle::NONE, ..*frame })
     });
-    if can_be_kept && result.is_known() {
+    if can_be_kept && result.is_known() && shortening::first_in_doubt(evaluator).is_none() {
         timeline.remember(at, formula, frame, &result);
     }
     Some(result)

@@ -3,7 +3,7 @@
 //! They are kept without their ruleset, and become an [`Evaluator`] for the length of one reading. An evaluator that held
 //! others in a cell could not be lent for a shorter time than its ruleset lives, which every reading relies on.
 
-use super::{Evaluator, Frame, Path, cache::Cache};
+use super::{Evaluator, Frame, Path, cache::Cache, history::Followers};
 use crate::model::{ChoiceId, ChoiceSet, Formula, Ruleset, Shape, Value};
 use std::{
     cell::{Cell, RefCell},
@@ -20,6 +20,8 @@ pub(super) struct Past {
     /// Those of the lists that this evaluation is part of the way through, which it shares with the one that asks.
     borrowed: Vec<Rc<Timeline>>,
     pub moment: Option<Box<Moment>>,
+    /// The top-level choices that count as not made yet.
+    pub later: ChoiceSet,
     /// How many readings of the past are under way, one inside another.
     pub depth: Cell<usize>,
 }
@@ -31,8 +33,14 @@ pub(super) struct Moment {
     pub entry: Path,
     /// The lists that end early, with their lengths. Of two for one list, the last holds.
     pub cuts: Vec<(Path, usize)>,
-    /// The top-level choices that are not made yet.
-    pub later: ChoiceSet,
+
+    pub followers: Followers,
+}
+
+impl Moment {
+    pub fn before(entry: &Path) -> Self {
+        Self { entry: entry.clone(), cuts: vec![], followers: Followers::default() }
+    }
 }
 
 pub(super) struct Timeline {
@@ -68,11 +76,6 @@ impl Reading {
 }
 
 impl Past {
-    #[inline]
-    pub fn is_later(&self, choice: ChoiceId) -> bool {
-        self.moment.as_ref().is_some_and(|moment| moment.later.contains(choice))
-    }
-
     /// The length that a list is cut back to, if it is.
     pub fn cut_at(&self, list: &Path) -> Option<usize> {
         self.moment.as_ref()?.cuts.iter().rfind(|(cut, _)| cut == list).map(|(_, length)| *length)
@@ -80,7 +83,7 @@ impl Past {
 
     /// For a copy that is to be changed, and so can share no other evaluation.
     pub fn forked(&self) -> Self {
-        Self { moment: self.moment.clone(), ..Self::default() }
+        Self { moment: self.moment.clone(), later: self.later, ..Self::default() }
     }
 
     pub fn timeline(&self, list: &Path) -> Rc<Timeline> {
@@ -91,6 +94,10 @@ impl Past {
         let new = Rc::new(Timeline { list: list.clone(), views: RefCell::default(), results: RefCell::default() });
         own.push(new.clone());
         new
+    }
+
+    pub fn clear(&mut self) {
+        self.own.get_mut().clear();
     }
 
     /// Takes in a change of decision.
@@ -110,19 +117,34 @@ impl Timeline {
         let mut views = self.views.borrow_mut();
         let mut results = self.results.borrow_mut();
         if is_whole && choice == root {
-            let same = old.items().iter().zip(new.items()).take_while(|(old, new)| old == new).count();
+            let same =
+                old.items().iter().zip(new.items()).take_while(|(old, new)| old.is_same(new) || old == new).count();
             views.truncate(same + 1);
             results.truncate(same);
             return;
         }
         results.clear();
-        if !is_whole || ruleset.schedule.sequels[&root].shaping.contains(choice) {
+        let gives_room = ruleset.schedule.sequels[&root].shaping.contains(choice);
+        // The entries of a list of any length can be a default that reads the choice.
+        if !is_whole || (gives_room && ruleset[root].is_many() && ruleset[root].rules.default.is_some()) {
             views.clear();
         }
-        for view in views.iter_mut().flatten() {
-            view.cache.forget(ruleset, choice);
-            view.past.revise(ruleset, choice, old, new);
-            view.decisions[choice.index()] = new.clone();
+        for kept in views.iter_mut() {
+            let Some(View { decisions, cache, past }) = kept else { continue };
+            let Some(moment) = &mut past.moment else { continue };
+            if past.later.contains(choice) {
+                continue;
+            }
+            if gives_room || moment.followers.all.contains(choice) {
+                if moment.followers.are_cut {
+                    *kept = None;
+                    continue;
+                }
+                moment.followers.doubt();
+            }
+            cache.forget(ruleset, choice);
+            past.revise(ruleset, choice, old, new);
+            decisions[choice.index()] = new.clone();
         }
     }
 
@@ -144,7 +166,7 @@ impl Timeline {
         entry: usize,
         around: Vec<Rc<Self>>,
         wind_back: impl FnOnce(&mut Evaluator<'r>),
-        work: impl FnOnce(&Evaluator<'r>) -> T,
+        work: impl FnOnce(&mut Evaluator<'r>) -> T,
     ) -> T {
         let kept = slot(&mut self.views.borrow_mut(), entry).take();
         let is_new = kept.is_none();
@@ -166,7 +188,7 @@ impl Timeline {
         if is_new {
             wind_back(&mut earlier);
         }
-        let result = work(&earlier);
+        let result = work(&mut earlier);
         for (fault, blame) in earlier.faults.take() {
             asker.fault(fault, &Frame::TOP.blaming(&blame));
         }
