@@ -3,6 +3,7 @@
 
 use super::{Evaluator, Frame, Key, Path, Place, grants, history, walk};
 use crate::model::{Grant, Ruleset, Taking, Value, operations};
+use std::cell::LazyCell;
 
 /// Nothing, if the option is in no such list, or it is not known yet when its grants come due.
 pub(super) fn of(evaluator: &Evaluator<'_>, taking: &Taking) -> Option<Path> {
@@ -17,9 +18,10 @@ pub(super) fn of(evaluator: &Evaluator<'_>, taking: &Taking) -> Option<Path> {
         let is_due = |&(grant, owner)| grants::is_due(after, grant, &Frame::TOP.quiet().inside(owner));
         operations::decided(false, waiting.iter().map(is_due))
     };
-    let length = length(evaluator, &list);
+    let length = LazyCell::new(|| length(evaluator, &list));
     let mut at = first;
-    while at < length && !history::before(evaluator, &list.then(Key::Position(at + 1)), are_due)? {
+    // The entry that it is written in is there, and is nearly always the one.
+    while (at == first || at < *length) && !history::before(evaluator, &list.then(Key::Position(at + 1)), are_due)? {
         at += 1;
     }
     Some(list.then(Key::Position(at)))
