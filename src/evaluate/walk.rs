@@ -306,6 +306,9 @@ pub(crate) fn build<'a>(
         Extent::Absent if spot.depth() == Depth::Entries => Cow::Owned(Value::from_iter([])),
         Extent::Absent => Cow::Borrowed(&Value::None),
         Extent::Undecided => Cow::Borrowed(&Value::Unknown),
+        extent if given.is_unknown() && lists == Lists::Whole && has_no_room(evaluator, spot, &extent) => {
+            Cow::Owned(build(evaluator, &Spot { given: &Value::None, ..*spot }, lists, missing).into_owned())
+        }
         _ if given.is_unknown() => Cow::Borrowed(given),
         Extent::Answer if given.is_none() => Cow::Owned(missing(spot)),
         Extent::Answer => Cow::Borrowed(given),
@@ -353,6 +356,19 @@ pub(crate) fn build<'a>(
                 (0..wanted).map(|index| build(evaluator, &spot.entry(index), lists, missing).into_owned()).collect(),
             )
         }
+    }
+}
+
+/// Whether a spot is known to take no answer, so that it is settled even while its choice is yet to be made.
+fn has_no_room(evaluator: &Evaluator<'_>, spot: &Spot<'_>, own: &Extent<'_>) -> bool {
+    match own {
+        Extent::Absent => true,
+        Extent::Entries(length) => matches!(length, Length::Exactly(0) | Length::AtMost(0)),
+        Extent::Members(members) => members.items().iter().enumerate().all(|(at, member)| {
+            let spot = spot.member(at, member);
+            member.is_known() && has_no_room(evaluator, &spot, &extent(evaluator, &spot))
+        }),
+        Extent::Undecided | Extent::Answer => false,
     }
 }
 
