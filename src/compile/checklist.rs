@@ -91,11 +91,23 @@ fn rule_reads<'r>(graph: &Graph<'r>, rule: &'r Rule) -> ChoiceSet {
 /// For each top-level choice, what the choices inside its options read.
 fn reads_inside(graph: &Graph<'_>) -> Vec<ChoiceSet> {
     let book = graph.statics.ruleset;
-    let own = |behaviour: &'_ Behaviour| -> ChoiceSet {
+    gather_inside(book, |behaviour| {
         let granted = behaviour.slots.iter().filter_map(|&slot| book.settled(slot)?.option());
         let gates = granted.map(|option| graph.facts(Input::Held(book.supplies.of_option[option.index()])).reads);
         behaviour.parameters.iter().map(|&choice| graph.reads(book[choice].rules.checking())).chain(gates).sum()
-    };
+    })
+}
+
+/// For each top-level choice, what the `random` formulas of the choices inside its options read.
+pub(super) fn preferences_inside(graph: &Graph<'_>) -> Vec<ChoiceSet> {
+    let book = graph.statics.ruleset;
+    gather_inside(book, |behaviour| {
+        behaviour.parameters.iter().map(|&choice| graph.reads(book[choice].rules.random.formulas())).sum()
+    })
+}
+
+/// For each top-level choice, the union of `own` over all that it can bring.
+fn gather_inside(book: &Rulebook, own: impl Fn(&Behaviour) -> ChoiceSet) -> Vec<ChoiceSet> {
     let shared: Vec<_> = book.kinds.iter().map(|kind| own(&kind.behaviour)).collect();
     let mut by_supply = vec![ChoiceSet::EMPTY; book.supplies.all.len()];
     for (option, supply) in book.options.iter().zip(&book.supplies.of_option) {

@@ -3,9 +3,10 @@
 use super::{Log, Statics, checklist, dependencies::Input, graph::Graph, history, loops, order, sequels, supplies};
 use crate::model::{
     Behaviour, Block, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, Formula, Gate, Grant, Influence, Influences,
-    Op, Origin, Rulebook, Schedule, Slots,
+    Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
 };
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// What the parts of a rulebook read. It is gathered first and written in afterwards, since the graph borrows them.
 struct Reads {
@@ -31,15 +32,18 @@ pub(super) fn plan(book: &mut Rulebook, log: &mut Log) -> Option<Schedule> {
     for check in &mut checks {
         check.slot = add_slot(&mut slots, Circle::NONE, &check.reads);
     }
+    let gates: Vec<_> = book.grants.iter().map(|grant| gate(&graph, grant)).collect();
     let schedule = Schedule {
         checks,
         preferences: book.choice_ids().map(|id| graph.reads(book[id].rules.random.formulas())).collect(),
+        inner_preferences: checklist::preferences_inside(&graph),
         asked: order::of_parameters(book),
         slots,
         circles: book.choice_and_parameter_ids().map(|id| graph.facts(Input::Choice(id, None)).circle).collect(),
         influences: book.values.iter().map(|value| influences(book, value)).collect(),
         roots: book.choice_ids().filter(|&id| book[id].takes).collect(),
-        gates: book.grants.iter().map(|grant| gate(&graph, grant)).collect(),
+        bringing: book.option_ids().map(|option| bringing(book, option, &gates, &rounds)).collect(),
+        gates,
         first_fragile_round: book
             .grants
             .iter()
@@ -119,6 +123,16 @@ fn gate(graph: &Graph<'_>, grant: &Grant) -> Gate {
     Gate { round: facts.round, circle: facts.circle, reads: facts.reads }
 }
 
+fn bringing(book: &Rulebook, option: OptionId, gates: &[Gate], rounds: &FxHashMap<Origin, usize>) -> Range<usize> {
+    let grants = book.grants_of(option).filter(|&grant| book[grant].into.is_none());
+    let defaults = book
+        .parameters(option)
+        .filter(|&choice| book[choice].takes)
+        .filter_map(|choice| rounds.get(&Origin::Default(choice)).copied());
+    let due = grants.map(|grant| gates[grant.index()].round).chain(defaults);
+    due.map(|round| round..round + 1).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+}
+
 /// Whether a grant can turn on some option being taken, other than by counting the takings of a class.
 fn is_fragile<'r>(graph: &Graph<'r>, grant: &'r Grant) -> bool {
     let book = graph.statics.ruleset;
@@ -162,6 +176,8 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
                 .map(|member| Input::Value(id, Some(member))),
         );
     }
+    slots.first_supply = inputs.len();
+    inputs.extend((0..book.supplies.all.len()).map(|at| Input::Held(SupplyId(at))));
     for input in inputs {
         let facts = graph.facts(input);
         add_slot(&mut slots, facts.circle, &facts.reads);

@@ -6,7 +6,7 @@ use super::{
     walk,
 };
 use crate::{
-    model::{ChoiceId, Formula, KindId, OptionId, Origin, Owner, Shape, SupplyId, Value, operations},
+    model::{ChoiceId, Circle, Formula, KindId, OptionId, Origin, Owner, Shape, SupplyId, Value, operations},
     number::Number,
 };
 use std::borrow::Cow;
@@ -57,6 +57,16 @@ pub(super) fn supplied<'a>(
         .filter(|holding| holding.counts)
 }
 
+/// The holdings of one option that count.
+fn of_option<'a>(evaluator: &'a Evaluator<'_>, option: OptionId) -> impl Iterator<Item = &'a Holding> + use<'a> {
+    let supplies = &evaluator.ruleset.supplies;
+    let supply = &supplies[supplies.of_option[option.index()]];
+    layers(evaluator, &supply.roots, supply.rounds)
+        .flat_map(move |(_, layer)| layer.takings_of(option))
+        .map(|(_, holding)| holding)
+        .filter(|holding| holding.counts)
+}
+
 /// Where a holding is written. What is granted is in its slot, or without one where the option that grants it is.
 pub(super) fn path_of(evaluator: &Evaluator<'_>, holding: &Holding) -> Path {
     path_among(holding, &|id| get(evaluator, id))
@@ -79,15 +89,23 @@ pub(super) fn path_among<'a>(holding: &'a Holding, get: &dyn Fn(HoldingId) -> &'
 }
 
 /// Whether an open choice may yet bring more of a supply's options. One in the reader's own circle does not, once it is begun.
+#[inline]
 pub(super) fn is_open(evaluator: &Evaluator<'_>, id: SupplyId, frame: &Frame<'_>) -> bool {
+    if frame.circle != Circle::NONE {
+        return may_bring_more(evaluator, id, frame);
+    }
+    let slot = evaluator.ruleset.schedule.slots.first_supply + id.0;
+    evaluator.cache.result(slot, || Value::Bool(may_bring_more(evaluator, id, &Frame::TOP))).truth() == Some(true)
+}
+
+fn may_bring_more(evaluator: &Evaluator<'_>, id: SupplyId, frame: &Frame<'_>) -> bool {
     let ruleset = evaluator.ruleset;
     let supply = &ruleset.supplies[id];
     let is_awaited = |choice: ChoiceId| !frame.circle.holds(ruleset.schedule.circles[choice.index()]);
-    if supply
-        .roots
-        .iter()
-        .any(|&root| evaluator.decision(root).is_unknown() || (is_awaited(root) && !evaluator.choice(root).is_known()))
-    {
+    let is_unmade = |&root: &ChoiceId| {
+        if is_awaited(root) { !evaluator.choice(root).is_known() } else { evaluator.decision(root).is_unknown() }
+    };
+    if supply.roots.iter().any(is_unmade) {
         return true;
     }
     if supply.is_gated {
@@ -142,13 +160,13 @@ pub(super) fn times(
     let mut count = 0;
     let mut is_doubtful = false;
     evaluator.meter.count(2);
-    for holding in supplied(evaluator, supply).filter(|holding| holding.option == option) {
+    for holding in of_option(evaluator, option) {
         evaluator.meter.count(1);
         let same = answers.iter().zip(&ruleset[option].behaviour.parameters).map(|(answer, &choice)| {
             walk::parameter(evaluator, &holding.pick, ruleset[choice].namesake, frame)
                 .equals(&evaluator.look(answer, frame))
         });
-        match operations::decided(false, same) {
+        match if answers.is_empty() { Some(true) } else { operations::decided(false, same) } {
             Some(true) if yes_or_no => return Value::Bool(true),
             Some(matches) => count += usize::from(matches),
             None => is_doubtful = true,

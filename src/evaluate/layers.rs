@@ -7,9 +7,9 @@ use super::{Evaluator, Frame, Path, Spot, grants, holdings, keyed, takings, walk
 use crate::{
     diagnostic::Diagnostic,
     limits,
-    model::{ChoiceId, EffectId, GrantId, OptionId, Origin, Pick, Repetition, Value, ValueId},
+    model::{Block, ChoiceId, EffectId, GrantId, OptionId, Origin, Pick, Repetition, Value, ValueId},
 };
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::RangeInclusive};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Holding {
@@ -55,6 +55,23 @@ pub(crate) struct Layer {
     pub slots: Vec<(Path, ChoiceId)>,
     /// The levels that have been seen to, each with the option that has reached it.
     levels: Vec<(GrantId, OptionId)>,
+    /// A bit for each option that it holds. Many options share a bit, so only an unset one says anything.
+    signs: [u64; 8],
+}
+
+impl Layer {
+    #[inline]
+    fn sign(&self, option: OptionId) -> Block {
+        Block::of(option.index() % (64 * self.signs.len()))
+    }
+
+    /// The holdings of one option, with their positions.
+    #[inline]
+    pub fn takings_of(&self, option: OptionId) -> impl Iterator<Item = (usize, &Holding)> {
+        let Block { number, bits } = self.sign(option);
+        let holdings = if self.signs[number] & bits == 0 { &[] } else { &self.holdings[..] };
+        holdings.iter().enumerate().filter(move |(_, holding)| holding.option == option)
+    }
 }
 
 impl Holding {
@@ -87,10 +104,12 @@ struct Builder<'a> {
     evaluator: &'a Evaluator<'a>,
     number: usize,
     layer: Layer,
+    /// The layers that this one builds on, with their numbers. Empty ones are left out.
+    earlier: Vec<(usize, &'a Layer)>,
 }
 
 pub(super) fn build(evaluator: &Evaluator<'_>, number: usize) -> Layer {
-    let mut builder = Builder { evaluator, number, layer: Layer::default() };
+    let mut builder = Builder { evaluator, number, layer: Layer::default(), earlier: vec![] };
     match number.checked_sub(evaluator.ruleset.top_level) {
         None => builder.add_decision(ChoiceId::new(number)),
         Some(round) => builder.add_round(round),
@@ -120,9 +139,12 @@ impl<'a> Builder<'a> {
     fn add_round(&mut self, round: usize) {
         let evaluator = self.evaluator;
         let ruleset = evaluator.ruleset;
-        for root in ruleset.choice_ids().filter(|&root| ruleset[root].takes) {
-            let decision = evaluator.decision(root);
-            if self.round_of(Origin::Default(root)) == Some(round) {
+        self.earlier = holdings::layers(evaluator, &ruleset.schedule.feeders, round)
+            .filter(|(_, layer)| !layer.holdings.is_empty() || !layer.levels.is_empty())
+            .collect();
+        for &root in &ruleset.schedule.roots {
+            if ruleset[root].rules.default.is_some() && self.round_of(Origin::Default(root)) == Some(round) {
+                let decision = evaluator.decision(root);
                 // While some picks are absent, formulas see a list without them, and its positions are not the decision's.
                 let whole =
                     (!evaluator.cache.absent.is_empty()).then(|| walk::answer(evaluator, &Spot::top(evaluator, root)));
@@ -131,12 +153,19 @@ impl<'a> Builder<'a> {
                 self.add_picks(root, whole.as_deref().unwrap_or_else(|| evaluator.choice(root)), decision, root, None);
             }
         }
-        for (id, holding) in self.earlier() {
-            self.add_brought(id, holding, &|own| own == round);
+        let bringing = |holding: &Holding| &ruleset.schedule.bringing[holding.option.index()];
+        for &(layer, earlier) in &self.earlier.clone() {
+            for (at, holding) in earlier.holdings.iter().enumerate() {
+                if bringing(holding).contains(&round) {
+                    self.add_brought(HoldingId { layer, at }, holding, round..=round);
+                }
+            }
         }
         let mut at = 0;
-        while let Some(holding) = self.layer.holdings.get(at).cloned() {
-            self.add_brought(HoldingId { layer: self.number, at }, &holding, &|own| own <= round);
+        while let Some(holding) = self.layer.holdings.get(at) {
+            if !bringing(holding).is_empty() && bringing(holding).start <= round {
+                self.add_brought(HoldingId { layer: self.number, at }, &holding.clone(), 0..=round);
+            }
             at += 1;
         }
     }
@@ -145,19 +174,12 @@ impl<'a> Builder<'a> {
         self.evaluator.ruleset.schedule.rounds.get(&origin).copied()
     }
 
-    /// The holdings of the layers that this one builds on.
-    fn earlier(&self) -> impl Iterator<Item = (HoldingId, &'a Holding)> + use<'a> {
-        let ruleset = self.evaluator.ruleset;
-        let rounds = self.number.checked_sub(ruleset.top_level);
-        let roots = if rounds.is_some() { &ruleset.schedule.feeders[..] } else { &[] };
-        holdings::within(self.evaluator, roots, rounds.unwrap_or(0))
-    }
-
-    /// The holdings so far that count, this layer's among them.
-    fn held(&self) -> impl Iterator<Item = (HoldingId, &Holding)> {
-        let own =
-            self.layer.holdings.iter().enumerate().map(|(at, holding)| (HoldingId { layer: self.number, at }, holding));
-        self.earlier().chain(own).filter(|(_, holding)| holding.counts)
+    /// The holdings of an option so far, this layer's among them.
+    fn takings_of(&self, option: OptionId) -> impl Iterator<Item = (HoldingId, &Holding)> {
+        let layers = self.earlier.iter().copied().chain([(self.number, &self.layer)]);
+        layers.flat_map(move |(layer, own)| {
+            own.takings_of(option).map(move |(at, holding)| (HoldingId { layer, at }, holding))
+        })
     }
 
     fn holding(&self, id: HoldingId) -> &Holding {
@@ -165,14 +187,15 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds the defaults and the grants of a holding, as far as their rounds are due.
-    fn add_brought(&mut self, id: HoldingId, holding: &Holding, is_due: &dyn Fn(usize) -> bool) {
+    fn add_brought(&mut self, id: HoldingId, holding: &Holding, due: RangeInclusive<usize>) {
         let evaluator = self.evaluator;
         let ruleset = evaluator.ruleset;
         if !holding.counts {
             return;
         }
         for &(at, choice) in &ruleset.schedule.asked[holding.option.index()] {
-            if ruleset[choice].takes && self.round_of(Origin::Default(choice)).is_some_and(is_due) {
+            if ruleset[choice].takes && self.round_of(Origin::Default(choice)).is_some_and(|round| due.contains(&round))
+            {
                 let spot = Spot::inside(ruleset, &holding.pick, (at, choice), &Frame::TOP);
                 let ordered = keyed::ordered(evaluator, &spot);
                 self.add_picks(
@@ -187,7 +210,7 @@ impl<'a> Builder<'a> {
         let mut taking = None;
         evaluator.meter.count(ruleset[holding.option].behaviour.grants.len() / 16);
         for grant in ruleset.grants_of(holding.option) {
-            if ruleset[grant].into.is_some() || !is_due(ruleset.schedule.gates[grant.index()].round) {
+            if ruleset[grant].into.is_some() || !due.contains(&ruleset.schedule.gates[grant.index()].round) {
                 continue;
             }
             if let Some(level) = ruleset[grant].level {
@@ -201,10 +224,8 @@ impl<'a> Builder<'a> {
     }
 
     fn taking(&self, id: HoldingId, option: OptionId) -> Taking {
-        let own =
-            self.layer.holdings.iter().enumerate().map(|(at, holding)| (HoldingId { layer: self.number, at }, holding));
         let mut taking = Taking { number: 0, of: 0 };
-        for (other, _) in self.earlier().chain(own).filter(|(_, holding)| holding.option == option) {
+        for (other, _) in self.takings_of(option) {
             taking.number += usize::from(other <= id);
             taking.of += 1;
         }
@@ -214,8 +235,7 @@ impl<'a> Builder<'a> {
 
     /// Notes that a level is seen to. An earlier taking may have done so, when it was the last that had been found.
     fn is_new_level(&mut self, grant: GrantId, option: OptionId) -> bool {
-        let rounds = self.number - self.evaluator.ruleset.top_level;
-        let earlier = holdings::layers(self.evaluator, &[], rounds).map(|(_, layer)| layer);
+        let earlier = self.earlier.iter().map(|&(_, layer)| layer);
         let is_new = !earlier.chain([&self.layer]).any(|layer| layer.levels.contains(&(grant, option)));
         self.evaluator.meter.count(self.layer.levels.len() / 32);
         self.layer.levels.push((grant, option));
@@ -316,7 +336,7 @@ impl<'a> Builder<'a> {
     /// The last holding that leaves no room for an option, if there is none.
     fn in_the_way(&self, pick: &Value) -> Option<HoldingId> {
         let option = pick.option()?;
-        let mut alike = self.held().filter(|(_, holding)| holding.option == option);
+        let mut alike = self.takings_of(option).filter(|(_, holding)| holding.counts);
         let rival = match self.evaluator.ruleset.repetition(option) {
             Repetition::UpTo(most) if most >= limits::PICKS => None,
             Repetition::UpTo(most) => alike.nth(most - 1),
@@ -352,6 +372,8 @@ impl<'a> Builder<'a> {
         let mut holding = Holding { pick: pick.clone(), option, root, parent, how, slot, counts: granter.is_none() };
         holding.counts &= !self.is_absent(&holding);
         self.layer.holdings.push(holding);
+        let sign = self.layer.sign(option);
+        self.layer.signs[sign.number] |= sign.bits;
         if let (Some(slot), Some(parent)) = (slot, parent) {
             self.layer.slots.push((self.path(self.holding(parent)), slot));
         }

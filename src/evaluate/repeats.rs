@@ -68,9 +68,9 @@ fn is_one_too_many(evaluator: &Evaluator<'_>, id: HoldingId, holding: &Holding) 
     for (number, layer) in
         holdings::layers(evaluator, &supply.roots, supply.rounds).take_while(|(number, _)| *number <= id.layer)
     {
-        let earlier = if number == id.layer { &layer.holdings[..id.at] } else { &layer.holdings };
-        evaluator.meter.count(earlier.len() / 32);
-        for other in earlier.iter().filter(|other| other.option == holding.option && is_players(evaluator, other)) {
+        evaluator.meter.count(layer.holdings.len() / 64);
+        let earlier = layer.takings_of(holding.option).take_while(|&(at, _)| HoldingId { layer: number, at } < id);
+        for other in earlier.map(|(_, other)| other).filter(|other| is_players(evaluator, other)) {
             let is_in_reach = acts || (other.choice(), other.parent) == (holding.choice(), holding.parent);
             rivals += usize::from(
                 is_in_reach && (repetition != Repetition::Distinct || same_answers(evaluator, holding, other)),

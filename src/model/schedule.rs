@@ -2,6 +2,7 @@
 
 use super::{ChoiceId, ChoiceSet, OptionId, Origin, RuleId, SupplyId, ValueId};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule {
@@ -11,6 +12,8 @@ pub(crate) struct Schedule {
     pub checks: Vec<Scheduled>,
     /// For each top-level choice, what its `random` formulas read.
     pub preferences: Vec<ChoiceSet>,
+    /// The same for the choices inside its options.
+    pub inner_preferences: Vec<ChoiceSet>,
     /// For each option, its own choices with their positions among its answers, each after those that it reads.
     pub asked: Vec<Vec<(usize, ChoiceId)>>,
     pub slots: Slots,
@@ -20,6 +23,8 @@ pub(crate) struct Schedule {
     pub influences: Vec<Influences>,
     /// The round in which each origin brings its options: after every round that its formulas can read.
     pub rounds: FxHashMap<Origin, usize>,
+    /// For each option, the rounds from the first to the last in which it brings grants or defaults.
+    pub bringing: Vec<Range<usize>>,
     /// The top-level choices whose picks can set off a grant or a default, or stand in the way of one.
     pub feeders: Vec<ChoiceId>,
     /// The top-level choices that take options.
@@ -50,11 +55,13 @@ pub(crate) struct Sequels {
     pub shaping: ChoiceSet,
 }
 
-/// Where an evaluation keeps its results: the top-level choices, the options held of each kind, the values, then the checks.
+/// Where an evaluation keeps its results: the top-level choices, the options held of each kind, the values,
+/// whether each supply is open, then the checks.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
     /// For each value, the slot of the whole. The members of a family over a kind follow it.
     pub of_value: Vec<usize>,
+    pub first_supply: usize,
     /// For each slot, the circle that it is part of.
     pub circles: Vec<Circle>,
     /// For each top-level choice, the slots to forget when it changes.
