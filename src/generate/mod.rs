@@ -17,6 +17,7 @@ mod plan;
 pub(crate) mod revision;
 pub(crate) mod roll;
 mod search;
+mod turns;
 
 use crate::{
     character::{Character, Evaluation},

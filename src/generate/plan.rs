@@ -1,6 +1,6 @@
 //! Which choices a search fills, in what order, and what it checks after each.
 
-use super::offers::Offers;
+use super::{offers::Offers, turns};
 use crate::{
     character::Character,
     compile::Statics,
@@ -39,7 +39,7 @@ pub(crate) struct Plan {
     pub(super) last_hurdles: Vec<Hurdle>,
     pub(super) offers: Offers,
     /// The decisions before a search: `Unknown` for those that it will make.
-    start: Vec<Value>,
+    pub(super) start: Vec<Value>,
     /// The stage after which no rule can undo what the filter reads.
     pub(super) settled: usize,
 }
@@ -135,7 +135,7 @@ fn stages(ruleset: &Ruleset, start: &[Value], hurdles: &[Vec<Hurdle>]) -> Vec<St
             || ruleset.has_choices_inside(id)
             || (decision.is_there() && ruleset[id].shape != Shape::Single)
     };
-    let order = ruleset.schedule.order.iter().copied().filter(may_be_open);
+    let order = turns::order(ruleset).into_iter().filter(may_be_open);
     let mut stages: Vec<_> = order.clone().map(|choice| Stage { choice, turn: Turn::Only }).collect();
     for choice in order.filter(|&choice| ruleset[choice].rules.arrange.is_some()) {
         let own = stages.iter().position(|stage| stage.choice == choice).unwrap_or(0);
