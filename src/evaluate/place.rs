@@ -62,7 +62,12 @@ impl Place {
 
 /// The top-level decision with one part replaced. Defaults on the way there are written down, since the new answer belongs to them.
 pub(crate) fn replaced(evaluator: &Evaluator<'_>, path: &Path, new: Value) -> Value {
-    replace(evaluator, &Place::of(&Spot::top(evaluator, path.choice)), &path.keys, new)
+    replaced_within(evaluator, path, 0, new)
+}
+
+/// As [`replaced`], giving only the part that the first few keys lead to.
+pub(crate) fn replaced_within(evaluator: &Evaluator<'_>, path: &Path, keys: usize, new: Value) -> Value {
+    replace(evaluator, &Place::at(evaluator, &path.prefix(keys)), &path.keys[keys..], new)
 }
 
 fn replace(evaluator: &Evaluator<'_>, place: &Place, keys: &[Key], new: Value) -> Value {

@@ -13,6 +13,9 @@ use crate::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// After this many new starts, the weights may be what is in the way.
+pub(super) const WEIGHED_STARTS: u64 = 2;
+
 struct Arrangement {
     choice: ChoiceId,
     given: Vec<Value>,
@@ -61,8 +64,6 @@ pub(super) fn arrange<'a>(
 
 impl Arrangement {
     fn new(search: &Search<'_>, id: ChoiceId, random: &mut Random) -> Self {
-        /// After this many new starts, the weights may be what is in the way.
-        const WEIGHED_STARTS: u64 = 2;
         let evaluator = &search.evaluator;
         let spot = Spot::top(evaluator, id);
         let members = match walk::extent(evaluator, &spot) {

@@ -5,10 +5,10 @@ use crate::{
     dice::{Dice, Random},
     evaluate::{Evaluator, Frame, Spot, rolled, wording},
     limits,
-    model::{About, Formula, Table, Type, Value},
+    model::{About, Bound, Formula, Op, Table, Type, Value},
     number::{Interval, Rounding},
 };
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 /// How often a die is thrown for a number that a list with `distinct` does not have yet.
 pub(super) const THROWS_TO_DIFFER: usize = 1_000;
@@ -73,23 +73,15 @@ fn weigh<'a>(
     if weight.is_none() {
         return Candidates::Even(answers.collect());
     }
+    let scales = Scales::new(evaluator, weight);
     let mut weighted = Vec::new();
     for answer in answers {
-        let weight = guarded_weight(evaluator, tests, weight, &frame.considering(&answer));
+        let weight = scales.guarded(tests, &frame.considering(&answer));
         if weight > 0.0 {
             weighted.push((answer, weight));
         }
     }
     Candidates::Weighted(weighted)
-}
-
-pub(super) fn guarded_weight(
-    evaluator: &Evaluator<'_>,
-    tests: [Option<&Formula>; 2],
-    weight: Option<&Formula>,
-    frame: &Frame<'_>,
-) -> f64 {
-    if may_pass(evaluator, tests, frame) { weight_of(evaluator, weight, frame) } else { 0.0 }
 }
 
 #[inline]
@@ -98,9 +90,65 @@ pub(super) fn may_pass(evaluator: &Evaluator<'_>, tests: [Option<&Formula>; 2], 
     evaluator.holds(tests[0], frame) != Some(false) && evaluator.holds(tests[1], frame) != Some(false)
 }
 
-pub(super) fn weight_of(evaluator: &Evaluator<'_>, weight: Option<&Formula>, frame: &Frame<'_>) -> f64 {
+/// Gives options their weights.
+pub(super) struct Scales<'e, 'r> {
+    evaluator: &'e Evaluator<'r>,
+    weight: Option<&'e Formula>,
+    /// The character so far, for a weight that reads a choice which is yet to be made.
+    so_far: OnceCell<Box<Evaluator<'r>>>,
+}
+
+impl<'e, 'r> Scales<'e, 'r> {
+    pub fn new(evaluator: &'e Evaluator<'r>, weight: Option<&'e Formula>) -> Self {
+        Self { evaluator, weight, so_far: OnceCell::new() }
+    }
+
+    /// The weight of the candidate in a frame, or 0 if it fails a test.
+    pub fn guarded(&self, tests: [Option<&Formula>; 2], frame: &Frame<'_>) -> f64 {
+        if may_pass(self.evaluator, tests, frame) { self.weigh(frame) } else { 0.0 }
+    }
+
+    pub fn weigh(&self, frame: &Frame<'_>) -> f64 {
+        /// Later choices might give an option some weight, so having none so far makes it the last resort.
+        const LIGHTEST: f64 = 1e-18;
+        let Some(formula) = self.weight else { return 1.0 };
+        match &*self.evaluator.look(formula, frame) {
+            Value::Unknown => as_weight(&self.so_far().look(formula, frame)).max(LIGHTEST),
+            weight => as_weight(weight),
+        }
+    }
+
+    fn so_far(&self) -> &Evaluator<'r> {
+        self.so_far.get_or_init(|| {
+            let mut so_far = self.evaluator.fork();
+            so_far.put_off();
+            so_far.into()
+        })
+    }
+}
+
+fn as_weight(weight: &Value) -> f64 {
     const HEAVIEST: f64 = 1e18;
-    weight.and_then(|weight| evaluator.look(weight, frame).number()).map_or(1.0, |weight| weight.to_f64().min(HEAVIEST))
+    weight.number().map_or(1.0, |weight| weight.to_f64().min(HEAVIEST))
+}
+
+/// The options that a top-level list's `where` does not refuse, if they are the same for each of its entries.
+pub(super) fn shortlist(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Option<Vec<Value>> {
+    let choice = spot.choice;
+    let filter = choice.rules.filter.as_ref()?;
+    let reads_the_list =
+        spot.id.index() >= evaluator.ruleset.top_level || choice.in_order || choice.reads.contains(spot.id);
+    let is_drawn_otherwise = choice.rules.random.from.is_some() || choice.rules.roll.is_some();
+    if reads_the_list || is_drawn_otherwise || filter.contains(&|op| matches!(op, Op::Bound(Bound::Index))) {
+        return None;
+    }
+    let passes = |option: &Value| may_pass(evaluator, [Some(filter), None], &spot.frame.considering(option));
+    Some(evaluator.ruleset.options_of(choice.kinds()).map(Value::from).filter(passes).collect())
+}
+
+/// The options of a shortlist, weighed for one entry.
+pub(super) fn among<'a>(evaluator: &Evaluator<'_>, spot: &Spot<'_>, shortlist: &[Value]) -> Candidates<'a> {
+    weigh(evaluator, shortlist.iter().cloned(), [None, None], spot.choice.rules.random.weight.as_ref(), &spot.frame)
 }
 
 /// The dice that decide an answer, if any do.
@@ -164,21 +212,6 @@ pub(super) fn candidates<'a>(evaluator: &Evaluator<'a>, spot: &Spot<'_>) -> Resu
 
 fn is_too_long_to_save(answer: &Value) -> bool {
     matches!(answer, Value::Text(text) if text.chars().count() > limits::FORMULA_LENGTH)
-}
-
-/// One draw for a spot that its `where` does not refuse.
-pub(super) fn first_that_may_pass(
-    evaluator: &Evaluator<'_>,
-    spot: &Spot<'_>,
-    random: &mut Random,
-) -> Result<Option<Value>, Fault> {
-    let mut candidates = candidates(evaluator, spot)?;
-    while let Some(answer) = candidates.next(random)? {
-        if may_pass(evaluator, [spot.choice.rules.filter.as_ref(), None], &spot.frame.considering(&answer)) {
-            return Ok(Some(answer));
-        }
-    }
-    Ok(None)
 }
 
 fn cannot_roll(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Fault {

@@ -100,7 +100,9 @@ impl Rounds {
         random: &mut Random,
     ) -> Result<bool, Setback> {
         for _ in 0..rounds {
-            search.evaluator.decide(self.id, self.given.clone());
+            if *search.evaluator.decision(self.id) != self.given {
+                search.evaluator.decide(self.id, self.given.clone());
+            }
             let earlier = search.reasons.as_ref().map_or(0, |reasons| reasons.failures.len());
             let is_filled = pieces::fill(search, &Path::to(self.id), manner, random)?;
             // What turned a piece away was not in the way if other pieces did as well.
@@ -116,7 +118,7 @@ impl Rounds {
         Ok(false)
     }
 
-    fn take_in(&mut self, search: &Search<'_>, result: Progress) -> Result<bool, Setback> {
+    fn take_in(&mut self, search: &mut Search<'_>, result: Progress) -> Result<bool, Setback> {
         match result {
             Ok(()) => Ok(true),
             Err(setback) => search.absorb(setback, self.id, &mut self.conflict).map(|()| false),
@@ -176,6 +178,20 @@ pub(super) fn candidates_at<'a>(
     search.trail.rolled.insert(path.choice);
     search.trail.throws += 1;
     Ok((dice, Some(search.this_try.dice(&path.text(evaluator.ruleset)))))
+}
+
+/// Does some work on a choice that later ones may bear on. An answer that leans on those is taken on trust at first. Since
+/// they may never bear it out, every other new start takes only what the character so far allows.
+pub(super) fn ahead_of_later_choices<'a, T>(search: &mut Search<'a>, work: impl FnOnce(&mut Search<'a>) -> T) -> T {
+    if search.this_try.restart.is_multiple_of(2) {
+        return without_later_lists(search, work);
+    }
+    without_later_lists(search, |search| {
+        let ahead = search.evaluator.put_off();
+        let result = work(search);
+        search.evaluator.take_up(ahead);
+        result
+    })
 }
 
 /// Does some work as if the lists of any length that are yet to be filled were left out.

@@ -1,16 +1,16 @@
 //! Adding entries to a list that is being filled: by its shopping list, by its dice, or at random.
 
 use super::{
-    draw::{self, Candidates},
+    draw::{self, Scales},
     fill,
     offers::Line,
     pieces::{Filler, Manner},
-    plan, roll,
+    roll,
 };
 use crate::{
     diagnostic::Fault,
-    evaluate::{Extent, Frame, Length, Place, Spot, place, walk},
-    model::{Depth, Key, Path, Repetition, Value},
+    evaluate::{Length, Place, Spot, place, walk},
+    model::{Key, Path, Repetition, Value},
     number::{Number, Rounding},
 };
 
@@ -24,7 +24,7 @@ const LONG: usize = 64;
 const NARROW_FROM: u64 = 2;
 
 impl Filler<'_, '_> {
-    fn entries(&self, path: &Path) -> usize {
+    pub fn entries(&self, path: &Path) -> usize {
         path.get(self.ruleset, self.search.evaluator.decisions()).parts()
     }
 
@@ -78,9 +78,10 @@ impl Filler<'_, '_> {
         if !choice.kinds().is_empty() && choice.rules.random.from.is_none() && !choice.reads_index() {
             return self.take(path, spot, None, target);
         }
+        let shortlist = draw::shortlist(&self.search.evaluator, spot).filter(|shortlist| !shortlist.is_empty());
         for index in self.entries(path)..target {
             let entry = path.then(Key::Position(index));
-            if !self.fill_answer(&entry, &Place::at(&self.search.evaluator, &entry))? {
+            if !self.fill_answer(&entry, &Place::at(&self.search.evaluator, &entry), shortlist.as_deref())? {
                 break;
             }
         }
@@ -141,7 +142,7 @@ impl Filler<'_, '_> {
             // A rule that limits how many different options a list has is rarely met by even draws.
             let is_narrow = round.is_none() && self.search.this_try.restart >= NARROW_FROM && self.random.below(2) == 0;
             let mut again = None;
-            let mut handful = if round.is_none() { self.first_handful(spot) } else { 0 };
+            let mut handful = if round.is_none() && self.manner != Manner::Careless { LONG } else { 0 };
             while length < target {
                 if length >= LONG && handful > 1 {
                     let wanted = handful.min(target - length);
@@ -167,7 +168,7 @@ impl Filler<'_, '_> {
                     again = Some(answer);
                 } else if repeats || (!spot.choice.takes && self.manner == Manner::Careless) {
                     candidates
-                        .put_back(answer.clone(), || draw::weight_of(&self.search.evaluator, line.weight, &frame));
+                        .put_back(answer.clone(), || Scales::new(&self.search.evaluator, line.weight).weigh(&frame));
                 }
             }
             if length == start {
@@ -175,83 +176,5 @@ impl Filler<'_, '_> {
             }
         }
         Ok(())
-    }
-
-    /// How many options to try at once in a long list. None, if each must be judged by itself.
-    fn first_handful(&self, spot: &Spot<'_>) -> usize {
-        let is_plain = self.manner != Manner::Careless
-            && spot.choice.rules.random.rounds.is_empty()
-            && self.ruleset[self.root].rules.random.keep.is_none()
-            && !self.ruleset.has_slots_inside(spot.id)
-            && !(spot.choice.is_traced && self.ruleset.has_choices_inside(spot.id));
-        if is_plain { LONG } else { 0 }
-    }
-
-    /// Adds several options with one round of checks, or else none. Gives their number.
-    fn take_handful(
-        &mut self,
-        path: &Path,
-        spot: &Spot<'_>,
-        candidates: &mut Candidates<'_>,
-        wanted: usize,
-    ) -> Result<usize, Fault> {
-        let length = self.entries(path);
-        let tests = [spot.choice.rules.filter.as_ref(), None];
-        let repeats = |answer: &Value| {
-            answer.option().is_some_and(|option| self.ruleset.repetition(option) != Repetition::UpTo(1))
-        };
-        let frame = spot.entry(length).frame;
-        let weight = spot.choice.rules.random.weight.as_ref();
-        let mut drawn = Vec::new();
-        while drawn.len() < wanted
-            && let Some(answer) = candidates.next(self.random)?
-        {
-            if draw::may_pass(&self.search.evaluator, tests, &frame.considering(&answer)) {
-                if repeats(&answer) {
-                    candidates.put_back(answer.clone(), || {
-                        draw::weight_of(&self.search.evaluator, weight, &frame.considering(&answer))
-                    });
-                }
-                drawn.push(answer);
-            }
-        }
-        let once: Vec<_> = drawn.iter().filter(|answer| !repeats(answer)).cloned().collect();
-        let added = drawn.len();
-        let answered =
-            drawn.into_iter().map(|pick| if spot.choice.takes { self.with_answers(pick) } else { Ok(Some(pick)) });
-        if let Some(picks) = answered.collect::<Result<Option<Vec<_>>, _>>()?
-            && added > 0
-        {
-            let earlier = path.get(self.ruleset, self.search.evaluator.decisions()).items();
-            if self.try_answer(path, earlier.iter().cloned().chain(picks).collect())? {
-                return Ok(added);
-            }
-        }
-        for answer in once {
-            candidates.put_back(answer.clone(), || {
-                draw::weight_of(&self.search.evaluator, weight, &frame.considering(&answer))
-            });
-        }
-        Ok(0)
-    }
-
-    /// An option with a draw for each of its own choices. Nothing, unless each is one answer with no dice and no more inside.
-    fn with_answers(&mut self, mut pick: Value) -> Result<Option<Value>, Fault> {
-        let ruleset = self.ruleset;
-        let evaluator = &self.search.evaluator;
-        let asked = pick.option().map_or(&[][..], |option| &ruleset.schedule.asked[option.index()]);
-        for &(at, id) in asked.iter().filter(|&&(_, id)| plan::is_filled(ruleset, id) || ruleset[id].takes) {
-            let spot = Spot::inside(ruleset, &pick, (at, id), &Frame::TOP);
-            let is_plain =
-                plan::is_filled(ruleset, id) && spot.choice.rules.roll.is_none() && !ruleset.has_choices_inside(id);
-            match walk::extent(evaluator, &spot) {
-                Extent::Absent => continue,
-                Extent::Answer if is_plain => {}
-                Extent::Answer | Extent::Undecided | Extent::Members(_) | Extent::Entries(_) => return Ok(None),
-            }
-            let Some(answer) = draw::first_that_may_pass(evaluator, &spot, self.random)? else { return Ok(None) };
-            pick = Key::Parameter(id).put(ruleset, &pick, answer, id, Depth::Answer);
-        }
-        Ok(Some(pick))
     }
 }

@@ -4,9 +4,11 @@
 //! only if there is none are all the dice thrown again. So accepted rolls follow the dice's own odds.
 
 mod arrange;
+mod buying;
 mod draw;
 mod failure;
 mod fill;
+mod handfuls;
 #[doc(hidden)]
 pub(crate) mod interview;
 mod lists;
@@ -126,7 +128,10 @@ impl<'r> Generator<'r> {
         while this_try.throw < self.tries && search.evaluator.meter.steps() < allowance {
             search.evaluator.meter.allow(allowance - search.evaluator.meter.steps());
             let is_ruled_out = match search.attempt(this_try) {
-                Ok(()) => return Ok(search.evaluator),
+                Ok(()) => {
+                    search.weigh_arrangements();
+                    return Ok(search.evaluator);
+                }
                 Err(Setback::Fault(fault))
                     if !search.evaluator.meter.is_exhausted() || search.trail.furthest.is_none() =>
                 {

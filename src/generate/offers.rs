@@ -1,6 +1,6 @@
 //! What each list can draw, as far as that is the same for every character.
 
-use super::draw::{self, Candidates};
+use super::draw::{self, Candidates, Scales};
 use crate::{
     evaluate::{Evaluator, Frame},
     model::{Bound, Choice, ChoiceId, Formula, KindId, Op, OptionId, Ruleset, Value},
@@ -62,12 +62,11 @@ impl Offers {
         if line.weight.is_none() {
             return Candidates::Even(wanted.map(|offer| offer.option.into()).collect());
         }
+        let scales = Scales::new(evaluator, line.weight);
         let mut weighted = Vec::with_capacity(all.len());
         for offer in wanted {
             let answer = offer.option.into();
-            let weight = offer.weight.unwrap_or_else(|| {
-                draw::guarded_weight(evaluator, line.tests, line.weight, &frame.considering(&answer))
-            });
+            let weight = offer.weight.unwrap_or_else(|| scales.guarded(line.tests, &frame.considering(&answer)));
             if weight > 0.0 {
                 weighted.push((answer, weight));
             }
@@ -91,7 +90,7 @@ fn offers(evaluator: &Evaluator<'_>, line: &Line<'_>) -> Vec<Offer> {
         let answer = option.into();
         let frame = anywhere.considering(&answer);
         let is_fixed = weight.is_some_and(|weight| anyone.look(weight, &frame).is_there());
-        let weight = is_fixed.then(|| draw::weight_of(&anyone, weight, &frame));
+        let weight = is_fixed.then(|| Scales::new(&anyone, weight).weigh(&frame));
         draw::may_pass(&anyone, tests, &frame).then_some(Offer { option, weight })
     };
     ruleset.options_of(line.kinds).filter_map(offer).collect()

@@ -11,8 +11,8 @@ use crate::{
     evaluate::{Extent, Findings, Frame, Length, Place, Spot, Wanted, checks, grants, place, walk},
     limits,
     model::{Check, ChoiceId, Key, Path, Ruleset, Scheduled, Shape, Value},
-    number::Number,
 };
+use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Manner {
@@ -47,6 +47,8 @@ pub(super) struct Filler<'s, 'a> {
     pub manner: Manner,
     pub random: &'s mut Random,
     hurdles: Vec<&'a Scheduled>,
+    /// How many of those, from the first, are quick.
+    quick: usize,
     /// How often each of those failed before the piece in hand.
     baseline: Vec<usize>,
     /// Whether an entry of a list with `while` has failed after its dice were thrown. No other is tried in its place.
@@ -55,14 +57,15 @@ pub(super) struct Filler<'s, 'a> {
 
 /// Fills what is open at a path, and says whether all that is required there now has an answer.
 pub(super) fn fill(search: &mut Search<'_>, path: &Path, manner: Manner, random: &mut Random) -> Result<bool, Fault> {
-    fill::without_later_lists(search, |search| {
+    fill::ahead_of_later_choices(search, |search| {
         let is_heeded = |hurdle: &&Hurdle| {
             search.is_due(hurdle) && manner.heeds(search.evaluator.ruleset, hurdle.scheduled.check, path.choice)
         };
-        let hurdles =
+        let hurdles: Vec<_> =
             search.plan.hurdles[path.choice.index()].iter().filter(is_heeded).map(|hurdle| &hurdle.scheduled).collect();
         let mut filler = Filler {
             ruleset: search.evaluator.ruleset,
+            quick: hurdles.partition_point(|scheduled| plan::is_quick(search.evaluator.ruleset, scheduled.check)),
             search,
             root: path.choice,
             manner,
@@ -74,9 +77,7 @@ pub(super) fn fill(search: &mut Search<'_>, path: &Path, manner: Manner, random:
         filler.settle();
         filler.measure();
         let is_filled = filler.fill_path(path, manner == Manner::Asked).map(|is_filled| is_filled && !filler.is_spoilt);
-        // Deciding again ends the list's counting as cut short.
-        let decision = search.evaluator.decision(path.choice).clone();
-        search.evaluator.decide(path.choice, decision);
+        search.evaluator.uncut(path.choice);
         is_filled
     })
 }
@@ -95,16 +96,17 @@ impl<'a> Filler<'_, 'a> {
     /// Whether no check does worse than before, now that the answer at a path has changed.
     fn is_acceptable(&mut self, path: &Path) -> Result<bool, Fault> {
         let keep =
-            if self.manner != Manner::Careless { self.ruleset[self.root].rules.random.keep.as_ref() } else { None };
-        let mut is_kept = false;
-        for (&scheduled, &before) in self.hurdles.iter().zip(&self.baseline) {
-            // After the quick checks, which come first, `keep` is what refuses most.
-            if !plan::is_quick(self.ruleset, scheduled.check)
-                && !std::mem::replace(&mut is_kept, true)
-                && self.search.evaluator.holds(keep, &Frame::TOP) == Some(false)
-            {
-                return Ok(false);
-            }
+            if self.manner == Manner::Careless { None } else { self.ruleset[self.root].rules.random.keep.as_ref() };
+        // After the quick checks, which come first, `keep` is what refuses most.
+        let is_acceptable = self.is_no_worse(path, 0..self.quick)
+            && self.search.evaluator.holds(keep, &Frame::TOP) != Some(false)
+            && self.is_no_worse(path, self.quick..self.hurdles.len());
+        self.search.evaluator.meter.check()?;
+        Ok(is_acceptable)
+    }
+
+    fn is_no_worse(&mut self, path: &Path, hurdles: Range<usize>) -> bool {
+        for (&scheduled, &before) in self.hurdles[hurdles.clone()].iter().zip(&self.baseline[hurdles]) {
             let mut findings = Findings::new(if before == 0 { Wanted::First } else { Wanted::Count });
             let is_narrow =
                 self.manner == Manner::Hasty || matches!(scheduled.check, Check::Choice(_) | Check::Repeats(_));
@@ -117,11 +119,10 @@ impl<'a> Filler<'_, 'a> {
             checks::run(&self.search.evaluator, scheduled.check, &mut findings);
             if findings.failed > before {
                 self.search.blame(scheduled, &findings);
-                return Ok(false);
+                return false;
             }
         }
-        self.search.evaluator.meter.check()?;
-        Ok(is_kept || self.search.evaluator.holds(keep, &Frame::TOP) != Some(false))
+        true
     }
 
     /// With `is_wanted`, a choice is filled even if the generator would not do so unasked.
@@ -151,9 +152,8 @@ impl<'a> Filler<'_, 'a> {
             });
         }
         match extent {
-            Extent::Answer if is_wanted && place.given.is_none() => {
-                Ok(self.fill_answer(path, &place)? || !(spot.choice.is_required() || spot.choice.shape.has_entries()))
-            }
+            Extent::Answer if is_wanted && place.given.is_none() => Ok(self.fill_answer(path, &place, None)?
+                || !(spot.choice.is_required() || spot.choice.shape.has_entries())),
             Extent::Answer if self.ruleset.has_slots_inside(spot.id) => {
                 Ok(self.fill_parts(path, parts, false)? && self.fill_slots(path)?)
             }
@@ -197,7 +197,8 @@ impl<'a> Filler<'_, 'a> {
         Ok(true)
     }
 
-    pub fn fill_answer(&mut self, path: &Path, place: &Place) -> Result<bool, Fault> {
+    /// With a shortlist, the answer is one of that.
+    pub fn fill_answer(&mut self, path: &Path, place: &Place, shortlist: Option<&[Value]>) -> Result<bool, Fault> {
         let spot = place.spot(self.ruleset);
         let is_single = spot.choice.shape == Shape::Single;
         if self.manner == Manner::Careless
@@ -212,7 +213,10 @@ impl<'a> Filler<'_, 'a> {
         } else {
             Value::None
         };
-        let (mut candidates, mut dice) = fill::candidates_at(self.search, path)?;
+        let (mut candidates, mut dice) = match shortlist {
+            Some(options) => (draw::among(&self.search.evaluator, &spot, options), None),
+            None => fill::candidates_at(self.search, path)?,
+        };
         while let Some(answer) = candidates.next(dice.as_mut().unwrap_or(self.random))? {
             if !draw::may_pass(
                 &self.search.evaluator,
@@ -253,46 +257,5 @@ impl<'a> Filler<'_, 'a> {
             None => {}
         }
         Ok(is_kept)
-    }
-
-    /// Numbers that a budget pays for start at their lowest, and are raised at random while it lasts. Says whether these are such.
-    fn buy_numbers(&mut self, path: &Path) -> Result<bool, Fault> {
-        let evaluator = &self.search.evaluator;
-        let spot = Spot::top(evaluator, self.root);
-        let is_paid = self.ruleset.budgets_of(self.root).any(|budget| !evaluator.value(budget, None).is_none());
-        if !is_paid || spot.choice.shape.has_entries() || self.manner == Manner::Careless {
-            return Ok(false);
-        }
-        let mut numbers = Vec::new();
-        let mut rising = Vec::new();
-        for (at, member) in
-            walk::members_or_one(evaluator, spot.choice.rules.each.as_ref(), &spot.frame).iter().enumerate()
-        {
-            let member = spot.member(at, member);
-            if evaluator.holds(spot.choice.rules.member_when.as_ref(), &member.frame) != Some(true) {
-                numbers.push(member.given.clone());
-                continue;
-            }
-            let range = evaluator.given(spot.choice.rules.range.as_ref(), &member.frame);
-            let Value::Range(range) = range else { return Ok(false) };
-            if !range.lowest().is_finite() {
-                return Ok(false);
-            }
-            numbers.push(member.given.number().unwrap_or(range.lowest()).into());
-            // Uneven weights make strengths and weaknesses, where even ones would make every number alike.
-            let weight = f64::from(1 << self.random.below(4));
-            if member.given.is_none() {
-                rising.push(((at, weight), weight));
-            }
-        }
-        self.search.evaluator.decide(self.root, self.ruleset.by_member(self.root, numbers.iter().cloned()));
-        self.measure();
-        while let Some((at, weight)) = self.random.take(&mut rising) {
-            numbers[at] = numbers[at].number().unwrap_or(Number::ZERO).plus(Number::ONE)?.into();
-            if self.try_answer(&path.then(Key::Position(at)), numbers[at].clone())? {
-                rising.push(((at, weight), weight));
-            }
-        }
-        Ok(true)
     }
 }

@@ -88,8 +88,8 @@ pub(crate) struct Search<'a> {
     pub evaluator: Evaluator<'a>,
     filter: Option<&'a Formula>,
     pub(super) this_try: Try,
-    /// The step at which the try grows weary.
-    weary_at: u64,
+    /// The step at which the try grows weary, once it has met a dead end.
+    weary_at: Option<u64>,
     pub(super) trail: Trail,
     /// Warnings that have proved unavoidable.
     pub(super) tolerated: Vec<Check>,
@@ -118,8 +118,8 @@ impl<'a> Search<'a> {
             plan,
             evaluator,
             filter,
-            this_try: Try::default(),
-            weary_at: u64::MAX,
+            this_try: Try { patience: u64::MAX, ..Try::default() },
+            weary_at: None,
             trail: Trail::default(),
             tolerated: vec![],
             reasons: None,
@@ -131,8 +131,36 @@ impl<'a> Search<'a> {
         self.this_try = this_try;
         self.trail = Trail::default();
         self.evaluator.meter.count(50);
-        self.weary_at = self.evaluator.meter.steps() + this_try.patience;
+        self.weary_at = None;
         self.go_on_from(0)
+    }
+
+    /// A character that was found without the weights of its arrangements gets them back, as far as its picks allow.
+    pub(super) fn weigh_arrangements(&mut self) {
+        if self.this_try.restart < arrange::WEIGHED_STARTS {
+            return;
+        }
+        self.this_try.restart = 0;
+        let ruleset = self.evaluator.ruleset;
+        let end = self.plan.stages.len();
+        for stage in self.plan.stages.iter().filter(|stage| stage.turn != Turn::UnlessArranged) {
+            let id = stage.choice;
+            let rules = &ruleset[id].rules;
+            // Dice that were thrown for one arrangement would have other odds with another.
+            let has_decided_dice = self.trail.rolled.iter().any(|rolled| ruleset[rolled].reads.contains(id));
+            if rules.arrange.is_none() || rules.random.weight.is_none() || has_decided_dice {
+                continue;
+            }
+            let found = self.evaluator.decide(id, self.plan.start[id.index()].clone());
+            self.weary_at = None;
+            self.trail.revisited = ChoiceSet::EMPTY;
+            let mut random = self.this_try.picks(&ruleset[id].about.id);
+            let is_arranged = matches!(self.way(*stage), Way::Arrange);
+            if !is_arranged || arrange::arrange(self, id, &mut random, &mut |search| search.go_on_picked(end)).is_err()
+            {
+                self.evaluator.decide(id, found);
+            }
+        }
     }
 
     pub(super) fn note(&mut self, obstacle: Obstacle, reads: &ChoiceSet) {
@@ -188,9 +216,11 @@ impl<'a> Search<'a> {
     }
 
     /// Takes in the failure of one answer to a choice. If another answer might avoid it, its causes join `conflict`.
-    pub(super) fn absorb(&self, setback: Setback, choice: ChoiceId, conflict: &mut ChoiceSet) -> Progress {
+    pub(super) fn absorb(&mut self, setback: Setback, choice: ChoiceId, conflict: &mut ChoiceSet) -> Progress {
+        let steps = self.evaluator.meter.steps();
+        let weary_at = *self.weary_at.get_or_insert(steps.saturating_add(self.this_try.patience));
         match setback {
-            Setback::Conflict(_) if self.evaluator.meter.steps() > self.weary_at => Err(Setback::Weary),
+            Setback::Conflict(_) if steps > weary_at => Err(Setback::Weary),
             Setback::Conflict(choices) if choices.contains(choice) => {
                 *conflict = conflict.union(choices);
                 Ok(())
@@ -295,7 +325,7 @@ impl<'a> Search<'a> {
 
     fn way(&mut self, stage: Stage) -> Way {
         if self.evaluator.decision(stage.choice).is_unknown() {
-            self.evaluator.decide(stage.choice, Value::None);
+            self.evaluator.begin(stage.choice);
         } else if !self.is_open(stage.choice) {
             return Way::Nothing;
         } else if self.evaluator.ruleset.has_families_over_lists() {
