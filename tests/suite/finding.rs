@@ -148,3 +148,129 @@ fn giving_up_does_not_blame_a_budget_that_was_kept() {
     let run = folder().with("game.toml", game).run("roll game.toml --tries 20 --seed 1").ends(1).says("year.war");
     assert!(!run.all().contains("silver"), "{}", run.all());
 }
+
+#[test]
+fn a_long_list_is_filled_whatever_guides_it_or_lies_inside() {
+    let lists = "choice.runes = { pick = 'rune', count = 2000 }";
+    let kept =
+        "choice.runes = { pick = 'rune', count = 2000, random.keep = 'sum(rune.size for rune in runes) < 9000' }";
+    let shopped =
+        "choice.runes = { pick = 'rune', count = 2000, random.picks = [{ where = 'rune.size == 2', count = 5 }] }";
+    for (list, body, test) in [
+        (kept, "", "count(runes) == 2000"),
+        (shopped, "size = 2", "count(runes) == 2000"),
+        (
+            lists,
+            "choose.marks = { range = '1..3', count = 2, distinct = true }",
+            "all(count(distinct(rune.marks otherwise [])) == 2 for rune in runes)",
+        ),
+        (lists, "grants = ['spark']", "count(spark.heat in 1..9 for spark in taken(glow)) == 2000"),
+    ] {
+        let runes = options("rune", 2_000, |_| body.into());
+        let game = dotted_rules(&format!(
+            "kind.rune.fields.size = {{ type = 'number', default = 1 }}
+            kind.glow.repeat = true
+            glow.spark.choose.heat.range = '1..9'
+            {runes}{list}"
+        ));
+        always_finds(&game, "", 1, test);
+    }
+}
+
+/// Rules in dotted keys, which start by saying the order of their steps.
+fn with_steps(text: &str) -> Ruleset {
+    folder().with("game.toml", text).load("game.toml").unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[test]
+fn a_list_whose_where_reads_a_later_list_is_filled() {
+    let skills = options("skill", 40, |_| String::new());
+    for own_rule in ["", ", where = 'count(talents) == 6'"] {
+        let game = with_steps(&format!(
+            "ruleset.steps = ['talents', 'expertise', 'skills']
+            kind.skill = {{}}
+            {skills}
+            choice.talents = {{ pick = 'skill', count = 6 }}
+            choice.expertise = {{ type = 'skill', count = 6, distinct = true, where = 'has(skill)' }}
+            choice.skills = {{ pick = 'skill', count = 3{own_rule} }}"
+        ));
+        always_finds(&game, "", 10, "all(has(skill) for skill in expertise)");
+    }
+}
+
+#[test]
+fn two_lists_that_read_each_other_are_filled() {
+    let skills = options("skill", 40, |_| String::new());
+    let game = with_steps(&format!(
+        "ruleset.steps = ['talents', 'expertise', 'skills']
+        kind.skill = {{}}
+        {skills}
+        choice.talents = {{ pick = 'skill', count = 6 }}
+        choice.expertise = {{ type = 'skill', count = 6, distinct = true, where = 'has(skill)' }}
+        choice.skills = {{ pick = 'skill', count = 3, where = 'skill not in expertise' }}"
+    ));
+    always_finds(&game, "", 10, "all(skill in talents for skill in expertise)");
+}
+
+#[test]
+fn a_weight_waits_for_a_later_choice_that_it_reads() {
+    let game = with_steps(
+        r#"ruleset.steps = ["pet", "home"]
+        kind.home = {}
+        home = { marsh = {}, peak = {} }
+        kind.pet.fields.home = "home"
+        pet = { frog.home = "marsh", goat.home = "peak" }
+        choice.pet  = { pick = "pet", random.weight = "if pet.home == home then 1 else 0" }
+        choice.home = { pick = "home" }"#,
+    );
+    always_finds(&game, "", 20, "pet.home == home");
+}
+
+#[test]
+fn a_weight_that_cannot_wait_sees_the_character_so_far() {
+    let game = with_steps(
+        r#"ruleset.steps = ["tool", "gifts"]
+        kind.tool.fields.slots = "number"
+        tool = { maul.slots = 1, wand.slots = 2 }
+        kind.gift.repeat = true
+        gift.brawn.effect.up = { to = "might", add = 1 }
+        value.might.formula = 3
+        choice.tool  = { pick = "tool", random.weight = "if (option == 'maul') == (might >= 3) then 1 else 0" }
+        choice.gifts = { pick = "gift", count = "tool.slots" }"#,
+    );
+    always_finds(&game, "", 20, "tool == 'maul'");
+}
+
+const STATS: &str = r#"kind.stat.order = ["might", "wits", "grace"]
+    kind.stat.fields.usual = "number"
+    stat = { might.usual = 6, wits.usual = 1, grace.usual = 3 }"#;
+
+#[test]
+fn bought_numbers_follow_random_from() {
+    let game = |total| {
+        dotted_rules(&format!(
+            r#"{STATS}
+            choice.stats = {{ each = "stat", range = "1..8", random.from = "stat.usual" }}
+            budget.points = {{ total = {total}, spent = "sum(stats)" }}"#
+        ))
+    };
+    always_finds(&game(10), "", 10, "stats.might == 6 and stats.wits == 1 and stats.grace == 3");
+    always_finds(&game(12), "", 10, "stats.might >= 6 and stats.grace >= 3 and sum(stats) == 12");
+    always_finds(&game(6), "", 10, "stats.wits == 1 and sum(stats) == 6");
+}
+
+#[test]
+fn an_arrangement_keeps_its_weights_after_many_new_starts() {
+    let keys = options("key", 30, |number| format!("size = {number}"));
+    let game = with_steps(&format!(
+        r#"ruleset.steps = ["stats", "ring"]
+        {STATS}
+        kind.key.fields.size = "number"
+        {keys}
+        choice.stats = {{ each = "stat", arrange = "[9, 5, 2]", random.weight = "stat.usual" }}
+        choice.ring = {{ pick = "key", count = 4 }}
+        rule.light.require = "sum(own.size for own in ring) <= 8 or sum(own.size for own in ring) == 100 + sum(stats) - 8"
+        rule.odd.require = "count(ring) < 4 or sum(own.size for own in ring) > 100""#
+    ));
+    always_finds(&game, "", 4, "stats.might == 9 and stats.grace == 5");
+}
