@@ -207,6 +207,15 @@ impl Remover<'_> {
         for name in names {
             let help = "list what to remove: `[remove]` and then `section = [\"id\"]`";
             let Some(id) = self.report.keep(name.text().map_err(|error| error.help(help))) else { continue };
+            if !table.contains_key(id)
+                && let Some((outer, inner)) = id.split_once('.')
+            {
+                if let Some(key) = finder.find(table, outer, &name.span, self.report) {
+                    let inner = Node { data: Data::Text(inner.into()), ..name.clone() };
+                    self.remove(&mut table[&key], &inner, &format!("{path}{key}."));
+                }
+                continue;
+            }
             let id = if table.contains_key(id) { id } else { self.renames.current(path.trim_end_matches('.'), id) };
             let Some(key) = finder.find(table, id, &name.span, self.report) else { continue };
             if let Some(change) = foreign(&table[&key], self.builds_on) {
