@@ -47,6 +47,10 @@ pub(crate) const PICKS: usize = 2_000;
 pub(crate) const STEPS: u64 = 5_000_000;
 /// Evaluation steps for one search for a character.
 pub(crate) const SEARCH_STEPS: u64 = 50_000_000;
+/// Cells that are pasted into a grid at once.
+pub(crate) const PASTED_CELLS: usize = 2_000;
+/// Expressions on the workbench's chart of dice.
+pub(crate) const CHARTED_DICE: usize = 6;
 /// Combinations in one table of odds.
 pub(crate) const COMBINATIONS: usize = 10_000;
 /// Machine-word operations for one exact distribution.

@@ -129,7 +129,6 @@ impl CharacterFile {
         self.path().map(|path| self.files.home_of(path)).unwrap_or_default()
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn root(&self) -> &Node {
         &self.root
     }

@@ -20,7 +20,6 @@ mod supplies;
 pub(crate) use dependencies::Statics;
 pub(crate) use draft::Draft;
 pub(crate) use log::Log;
-#[cfg(feature = "cli")]
 pub(crate) use log::{CURSOR, Mention};
 
 use crate::{

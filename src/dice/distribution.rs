@@ -70,7 +70,6 @@ impl Distribution {
     }
 
     /// The frequencies in a sample.
-    #[cfg(feature = "cli")]
     pub(crate) fn of_sample(counts: &std::collections::BTreeMap<i64, u64>) -> Self {
         Self::new(
             counts.iter().map(|(&total, &count)| (total, count.into())).collect(),

@@ -6,7 +6,6 @@ use crate::{
     limits,
     number::{Number, Rounding},
 };
-#[cfg(feature = "cli")]
 use {super::Distribution, std::collections::BTreeMap};
 
 /// One die as it fell.
@@ -126,7 +125,6 @@ impl Dice {
     }
 
     /// The frequencies in `size` rolls. `progress` hears now and then how many are done.
-    #[cfg(feature = "cli")]
     pub(crate) fn sample(&self, size: u64, random: &mut Random, progress: impl Fn(u64)) -> Result<Distribution, Error> {
         let mut counts = BTreeMap::new();
         for rolled in 1..=size {

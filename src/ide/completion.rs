@@ -77,8 +77,7 @@ fn from_loader(document: &Document<'_>, text: &str, context: &Context) -> Option
 }
 
 /// What would close the quotes and brackets that are open in a formula, and any `if` that lacks its end.
-fn formula_endings(formula: &str, context: &Context) -> Vec<String> {
-    let is_template = context.is_under(&["message", "text", "help", "title", "subtitle", "situation"]);
+pub(crate) fn formula_endings(formula: &str, is_template: bool) -> Vec<String> {
     let mut open = Vec::new();
     for c in formula.chars() {
         match (c, open.last()) {
@@ -104,9 +103,10 @@ fn repairs(text: &str, word: &Range<usize>, context: &Context) -> Vec<String> {
     let rest_of_line = &text[word.end..line_end];
     let after = &text[line_end..];
     let closers: Vec<_> = context.brackets.iter().rev().map(|bracket| bracket.closer).collect();
+    let is_template = context.is_under(&["message", "text", "help", "title", "subtitle", "situation"]);
     let middles = match context.quotes {
         _ if context.is_heading => vec![format!("{CURSOR}]")],
-        Some(quotes) if context.is_value => formula_endings(&before[context.string_start..], context)
+        Some(quotes) if context.is_value => formula_endings(&before[context.string_start..], is_template)
             .iter()
             .map(|ending| format!("{CURSOR}{ending}{quotes}"))
             .collect(),

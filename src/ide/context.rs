@@ -158,6 +158,6 @@ impl Context {
 }
 
 /// The word that an offset is in or just after.
-pub(super) fn word_at(text: &str, offset: usize) -> std::ops::Range<usize> {
+pub(crate) fn word_at(text: &str, offset: usize) -> std::ops::Range<usize> {
     text[..offset].trim_end_matches(is_word).len()..text.len() - text[offset..].trim_start_matches(is_word).len()
 }

@@ -9,7 +9,8 @@ mod hover;
 mod names;
 mod target;
 
-pub(crate) use completion::Slot;
+pub(crate) use completion::{Slot, formula_endings};
+pub(crate) use context::word_at;
 pub(crate) use target::Target;
 
 use crate::{

@@ -50,7 +50,7 @@ impl Chart {
     }
 
     /// Runs of results to show as one row each. If there are many, the faint ends take one row apiece.
-    fn bins(&self, most: usize) -> Vec<Range<usize>> {
+    pub fn bins(&self, most: usize) -> Vec<Range<usize>> {
         const FAINT: f64 = 0.000_01;
         let count = self.results.len();
         if count <= most || !self.is_numeric {
@@ -69,7 +69,7 @@ impl Chart {
             .collect()
     }
 
-    fn bin_name(&self, bin: &Range<usize>) -> String {
+    pub fn bin_name(&self, bin: &Range<usize>) -> String {
         if bin.len() == 1 {
             self.results[bin.start].clone()
         } else {
@@ -77,7 +77,7 @@ impl Chart {
         }
     }
 
-    fn peak(&self, bins: &[Range<usize>]) -> f64 {
+    pub fn peak(&self, bins: &[Range<usize>]) -> f64 {
         self.series
             .iter()
             .flat_map(|(_, chances)| bins.iter().map(|bin| chances[bin.clone()].iter().sum::<f64>()))
@@ -178,7 +178,7 @@ struct Plot<'c> {
 }
 
 /// The smallest round step of which five reach the peak.
-fn grid_step(peak: f64) -> f64 {
+pub(crate) fn grid_step(peak: f64) -> f64 {
     let scale = 10_f64.powf((peak / 5.0).log10().floor());
     [1.0, 2.0, 5.0, 10.0].into_iter().map(|step| step * scale).find(|step| step * 5.0 >= peak).unwrap_or(1.0)
 }

@@ -4,18 +4,18 @@ use crate::{
     character::{Character, Evaluation},
     compile::{
         Log,
+        answers::Reader,
         check::{Checker, Scope},
     },
     diagnostic::{Code, Diagnostic, words},
     evaluate::{Culprit, Frame, Status, wording},
-    model::{Formula, Ruleset, Type, Value},
+    model::{Formula, Rulebook, Ruleset, Type, Value},
     syntax::{
         document::{Data, Deferred, Node, Section, Text},
         keys,
     },
 };
-#[cfg(feature = "cli")]
-use crate::{compile::answers::Reader, model::Rulebook};
+
 use std::collections::BTreeSet;
 
 /// A test that has been read.
@@ -193,7 +193,6 @@ fn matches(ruleset: &Ruleset, value: &Value, expected: &Node) -> bool {
 }
 
 /// Reads the names in a test of a ruleset that may be broken, so that an editor can follow and complete them.
-#[cfg(feature = "cli")]
 pub(crate) fn mention_names(book: &Rulebook, test: &Deferred, log: &mut Log) {
     for (name, node) in test.node.get("choices").into_iter().flat_map(Node::entries) {
         if let Some(choice) = book.choice_named(name, &node.key, log) {

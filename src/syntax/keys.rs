@@ -113,7 +113,6 @@ pub(crate) const OPTION: Keys = &[
 pub(crate) const YIELDING: &[&str] = &["advances", "at", "like", "removes"];
 
 /// A grant can also answer the choices of its option.
-#[cfg(feature = "cli")]
 pub(crate) const GRANT: Keys = &[("id", "The option that is granted."), GRANTED_FROM, WHEN, INTO];
 
 pub(crate) const GRANT_FROM: Keys = &[GRANTED_FROM, WHEN, INTO];

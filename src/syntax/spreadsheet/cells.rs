@@ -52,6 +52,11 @@ impl<'a> CellReader<'a> {
         Self { report, layer, mark: None, names_with_commas }
     }
 
+    /// For cells that are typed one at a time, where `1,500` is large.
+    pub fn with_decimal_point(self) -> Self {
+        Self { mark: Some(Mark::Point), ..self }
+    }
+
     /// Learns whether `1,500` is large or small from a file's other numbers. Semicolons are used with both marks.
     pub fn learn_mark(&mut self, sheet: &Spreadsheet, form_of: impl Fn(usize) -> Option<Form>) {
         let is_numeric: Vec<_> =

@@ -80,7 +80,7 @@ pub(crate) struct Spreadsheet {
     pub header: Row,
     /// Without the empty ones.
     pub rows: Vec<Row>,
-    separator: u8,
+    pub separator: u8,
 }
 
 impl Spreadsheet {
