@@ -1,0 +1,182 @@
+//! Help with what is being typed: completions, and what a formula gives for a sample character.
+
+use super::{
+    Manuscript, Place,
+    consequences::samples,
+    edition::Edition,
+    shape::{Shape, shape_at},
+    written::Written,
+};
+use crate::{
+    compile::{
+        CURSOR, Log,
+        check::{Checker, Scope},
+    },
+    diagnostic::{Diagnostic, Error, Span, one_line},
+    evaluate::{Frame, holdings, walk},
+    ide,
+    model::{Bound, Choice, Each, Formula, Global, Rulebook, Type, Value},
+    syntax::document::{Data, Node},
+};
+use serde::Serialize;
+use std::{ops::Range, path::Path};
+
+/// How many completions are offered, and how many members of a family are worked out.
+const MOST: usize = 12;
+
+/// What can go in place of some bytes.
+#[derive(Debug, Default)]
+pub(crate) struct Completions {
+    pub range: Range<usize>,
+    pub offers: Vec<Offer>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Offer {
+    pub text: String,
+    pub detail: String,
+}
+
+/// What a formula gives.
+#[derive(Debug, Serialize)]
+pub(crate) struct Trial {
+    pub result: String,
+    /// Who it was worked out for.
+    pub character: String,
+}
+
+impl Completions {
+    /// Keeps the offers that have what is typed in them, those that start with it first.
+    fn new(text: &str, range: Range<usize>, cursor: usize, mut offers: Vec<Offer>) -> Self {
+        let typed = text[range.start..cursor].to_lowercase();
+        offers.retain(|offer| offer.text.contains(&typed) && offer.text != typed && !offer.text.contains(CURSOR));
+        offers
+            .sort_by_cached_key(|offer| (!offer.text.trim_start_matches('"').starts_with(&typed), offer.text.clone()));
+        offers.dedup_by(|a, b| a.text == b.text);
+        offers.truncate(MOST);
+        Self { range, offers }
+    }
+}
+
+/// The names that a formula has at a place, beside the ruleset's own.
+struct Surroundings<'e> {
+    scope: Scope,
+    each: Option<&'e Each>,
+    is_template: bool,
+}
+
+impl<'e> Surroundings<'e> {
+    fn at(edition: &'e Edition, place: &Place) -> Self {
+        let book = edition.book();
+        let owner = if place[0] == "kind" { place.get(1) } else { place.first() };
+        let kind = owner.and_then(|kind| edition.kind(kind));
+        let mut scope = kind.map(|kind| Scope::inside(book, kind, edition.option(place))).unwrap_or_default();
+        let each = each(edition, place);
+        if let Some(each) = each.filter(|each| !scope.has(&each.name)) {
+            scope.add(&each.name, each.ty.clone(), Bound::Member);
+        }
+        if let (Some(choice), "where" | "message") = (choice(book, place), place.key()) {
+            let names = choice.kinds().iter().map(|&kind| book[kind].about.id.as_str());
+            for name in names.chain(["option"]) {
+                scope.add(name, choice.answer.clone(), Bound::Candidate);
+            }
+        }
+        if place[0] == "formula" {
+            let inputs = edition.get(&place.definition().join("inputs")).map_or(&[][..], Written::items);
+            for input in inputs.iter().filter_map(Written::text) {
+                scope.add(input, Type::Any, Bound::Candidate);
+            }
+        }
+        Self { scope, each, is_template: shape_at(edition, place) == Shape::Template }
+    }
+
+    fn check(&self, book: &Rulebook, text: &str, log: &mut Log) -> Formula {
+        let node = Node::new(Data::Text(text.into()), Span::of_text("the formula", text));
+        let mut checker = Checker::new(book, log, &self.scope);
+        if self.is_template { checker.message_in(&node) } else { checker.infer_node(&node, &Type::Any).0 }
+    }
+}
+
+fn choice<'b>(book: &'b Rulebook, place: &Place) -> Option<&'b Choice> {
+    let ["choice", id, ..] = place.words()[..] else { return None };
+    let Global::Choice(choice) = book.global(id)? else { return None };
+    Some(&book[choice])
+}
+
+/// What the definition at a place goes through. An effect on a whole family goes through that family's members.
+fn each<'e>(edition: &'e Edition, place: &Place) -> Option<&'e Each> {
+    let book = edition.book();
+    let of_value = |id: &str| match book.global(id)? {
+        Global::Value(value) => book[value].each.as_ref(),
+        Global::Choice(_) | Global::Table(_) => None,
+    };
+    match place.words()[..] {
+        [.., "each" | "to"] => None,
+        _ if place.parent().is_effect() => of_value(edition.get(&place.parent().join("to"))?.text()?),
+        ["value", id, ..] => of_value(id),
+        ["rule", id, ..] => book[*book.rule_names.get(id)?].each.as_ref(),
+        _ => choice(book, place)?.rules.each.as_ref(),
+    }
+}
+
+impl Manuscript {
+    /// What could stand at an offset of a formula that is being typed at a place.
+    pub fn complete_formula(&self, place: &Place, text: &str, cursor: usize) -> Completions {
+        if place.is_empty() {
+            return Completions::default();
+        }
+        let cursor = text.floor_char_boundary(cursor);
+        let word = ide::word_at(text, cursor);
+        let surroundings = Surroundings::at(self.shown(), place);
+        let before = &text[..word.start];
+        let closed = ide::formula_endings(before, surroundings.is_template);
+        for ending in [text[word.end..].to_owned()].into_iter().chain(closed) {
+            let mut log = Log::default();
+            surroundings.check(self.shown().book(), &format!("{before}{CURSOR}{ending}"), &mut log);
+            if !log.offers.is_empty() {
+                let offers = log.offers.into_iter().map(|(text, detail)| Offer { text, detail: one_line(&detail) });
+                return Completions::new(text, word, cursor, offers.collect());
+            }
+        }
+        Completions::default()
+    }
+
+    /// What could stand at an offset of a file, if it had this text.
+    pub fn complete_text(&self, file: &Path, text: &str, cursor: usize) -> Completions {
+        let cursor = text.floor_char_boundary(cursor);
+        let mut files = self.files.clone();
+        files.insert(file, text);
+        let found = ide::Document::open(&files, file).map(|document| document.completions(cursor)).unwrap_or_default();
+        let offers = found.into_iter().map(|found| Offer { text: found.edit.text, detail: found.detail });
+        Completions::new(text, ide::word_at(text, cursor), cursor, offers.collect())
+    }
+
+    /// What a formula would give at a place, for the first sample character. Nothing, if there is none.
+    ///
+    /// # Errors
+    /// When the formula has a mistake.
+    pub fn try_formula(&self, place: &Place, text: &str) -> Result<Option<Trial>, Diagnostic> {
+        let (Some(edition), [_, ..]) = (self.sound(), &place[..]) else { return Ok(None) };
+        let book = edition.book();
+        let surroundings = Surroundings::at(edition, place);
+        let mut log = Log::default();
+        let formula = surroundings.check(book, text, &mut log);
+        if let Err(Error(mut errors)) = log.into_result(()) {
+            return errors.drain(..).find(Diagnostic::is_error).map_or(Ok(None), Err);
+        }
+        let Some(sample) = samples::first(edition) else { return Ok(None) };
+        let evaluation = sample.evaluate();
+        let evaluator = evaluation.evaluator();
+        let option = edition.option(place).or_else(|| book[edition.kind(place.get(1)?)?].options().next());
+        let held = holdings::picks(&evaluator).find(|pick| pick.option() == option).cloned();
+        let this = held.or(option.map(|option| crate::model::Pick::unknown(book, option).into())).unwrap_or_default();
+        let frame = Frame::TOP.inside(&this).considering(&Value::Unknown);
+        let members = walk::members_or_one(&evaluator, surroundings.each, &frame);
+        let mut results = Vec::new();
+        for (index, member) in members.iter().enumerate().take(MOST) {
+            let result = book.show_as(&formula, &evaluator.checked(&formula, &frame.at(member, index))?);
+            results.push(if member.is_there() { format!("{} {result}", book.show(member)) } else { result });
+        }
+        Ok(Some(Trial { result: one_line(&results.join(", ")), character: samples::caption(&evaluation) }))
+    }
+}
