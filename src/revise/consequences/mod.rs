@@ -1,0 +1,172 @@
+//! What a change of rules does: to who qualifies, to a value's spread, and to characters.
+//!
+//! Long work is done a piece for each call, and each edition remembers how far its own has got. So the work for the
+//! original is done once, and that for an edition which has been edited since is simply never asked for again.
+
+mod bars;
+mod dice;
+mod heat;
+pub(super) mod samples;
+mod saved;
+mod spread;
+
+pub(crate) use dice::DiceChart;
+
+use super::{Manuscript, edition::Edition};
+use crate::{
+    character::Character,
+    diagnostic::{Diagnostic, Error},
+    model::{ChoiceId, Ruleset, Shape, Type, Value},
+    review::diff::{Difference, differences},
+};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// The seed of everything that is rolled here, so that a figure moves only when the rules do.
+const SEED: u64 = 1;
+/// The most options of a choice that can be given, or be a side of a heat map.
+const MOST_OPTIONS: usize = 60;
+
+/// Answers that every character is to have, as pairs of a choice and an option.
+pub(crate) type Given = [(String, String)];
+
+/// What has been worked out about one edition.
+#[derive(Default)]
+pub(super) struct Studies {
+    heat: Memory<Result<Arc<heat::Chances>, Error>>,
+    spread: Memory<Result<spread::Tally, Error>>,
+    sample: OnceLock<Option<Vec<Value>>>,
+    review: OnceLock<Vec<Diagnostic>>,
+}
+
+/// Answers by their questions. It starts again when it is full.
+struct Memory<T>(Mutex<FxHashMap<String, T>>);
+
+impl<T> Default for Memory<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Memory<T> {
+    fn get(&self, question: &str) -> Option<T> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(question).cloned()
+    }
+
+    fn keep(&self, question: &str, answer: T) {
+        const MOST: usize = 64;
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() >= MOST {
+            known.clear();
+        }
+        known.insert(question.into(), answer);
+    }
+}
+
+/// An edition that has no error.
+#[derive(Clone, Copy)]
+struct Side<'m> {
+    ruleset: &'m Ruleset,
+    studies: &'m Studies,
+}
+
+impl<'m> Side<'m> {
+    fn of(edition: &'m Edition) -> Option<Self> {
+        Some(Self { ruleset: edition.ruleset()?, studies: &edition.studies })
+    }
+
+    fn character(self, given: &Given) -> Result<Character<'m>, Error> {
+        let mut character = Character::new(self.ruleset);
+        for (choice, option) in given {
+            character.set(choice, option)?;
+        }
+        Ok(character)
+    }
+}
+
+/// The last rules that had no error, and what they started from.
+pub(crate) struct Consequences<'m> {
+    manuscript: &'m Manuscript,
+    after: Side<'m>,
+    /// Absent while nothing is changed.
+    before: Option<Side<'m>>,
+}
+
+/// A choice of one option.
+#[derive(Debug, Serialize)]
+pub(crate) struct Pick {
+    pub id: String,
+    pub name: String,
+    /// Ids and names.
+    pub options: Vec<(String, String)>,
+    pub has_default: bool,
+}
+
+impl<'m> Consequences<'m> {
+    /// Nothing, if the rules have never been without error.
+    pub fn of(manuscript: &'m Manuscript) -> Option<Self> {
+        let after = manuscript.sound()?;
+        let before = Some(manuscript.plain()).filter(|before| before.document != after.document);
+        Some(Self { manuscript, after: Side::of(after)?, before: before.and_then(|before| Side::of(before)) })
+    }
+
+    pub fn ruleset(&self) -> &'m Ruleset {
+        self.after.ruleset
+    }
+
+    pub fn original(&self) -> Option<&'m Ruleset> {
+        self.before.map(|before| before.ruleset)
+    }
+
+    pub fn differences(&self) -> Vec<Difference> {
+        self.original().map_or(vec![], |before| differences(before, self.ruleset()))
+    }
+
+    /// What `check` says.
+    pub fn warnings(&self) -> &'m [Diagnostic] {
+        self.after.studies.review.get_or_init(|| self.ruleset().review())
+    }
+
+    /// The choices that can be given, or varied in a heat map, in the order that they are made.
+    pub fn picks(&self) -> Vec<Pick> {
+        let ruleset = self.ruleset();
+        let pick = |&id: &ChoiceId| {
+            let choice = &ruleset[id];
+            let options = ruleset.options_of(choice.kinds());
+            let is_plain = choice.shape == Shape::Single && choice.rules.rows.is_none() && choice.rules.when.is_none();
+            (is_plain && (2..=MOST_OPTIONS).contains(&options.clone().count())).then(|| Pick {
+                id: choice.about.id.clone(),
+                name: choice.about.name.clone(),
+                options: options.map(|own| (ruleset.shortest_name(id, own), ruleset[own].about.name.clone())).collect(),
+                has_default: !choice.is_required(),
+            })
+        };
+        ruleset.schedule.order.iter().filter_map(pick).collect()
+    }
+
+    /// The values that are one number, each with its name. Those that the sheet shows come first.
+    pub fn figures(&self) -> Vec<(String, String)> {
+        let ruleset = self.ruleset();
+        let items = ruleset.layout.sections.iter().flat_map(|section| &section.items);
+        let on_sheet: Vec<_> = items.filter_map(|item| item.content.as_ref()?.named_value()).collect();
+        let mut values: Vec<_> =
+            ruleset.value_ids().filter(|&id| *ruleset[id].member_type().present() == Type::Number).collect();
+        values.sort_by_key(|id| {
+            (ruleset[*id].each.is_some(), on_sheet.iter().position(|shown| shown == id).unwrap_or(usize::MAX))
+        });
+        let mut figures = Vec::new();
+        for value in values.into_iter().map(|id| &ruleset[id]) {
+            let crate::model::About { id, name, .. } = &value.about;
+            match value.kind().filter(|&kind| ruleset[kind].range.len() <= MOST_OPTIONS / 6) {
+                Some(kind) => figures.extend(ruleset[kind].options().map(|member| {
+                    let member = &ruleset[member].about;
+                    (format!("{id}.{}", member.id), format!("{name}: {}", member.name))
+                })),
+                None if value.each.is_none() => figures.push((id.clone(), name.clone())),
+                None => {}
+            }
+        }
+        figures
+    }
+}
