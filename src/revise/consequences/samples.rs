@@ -1,0 +1,107 @@
+//! Characters rolled on a fixed seed, and keeping any character as a test.
+
+use super::{Consequences, Given, SEED, Side, spread::TRIES};
+use crate::{
+    character::{Character, Evaluation},
+    diagnostic::{Diagnostic, Error},
+    generate::Generator,
+    model::{Ruleset, Value},
+    print::changes::CharacterChanges,
+    revise::{Manuscript, Place, edition::Edition, refusal, text::TomlText, write::Writer, written::Written},
+    sources::id_from,
+};
+
+/// The largest family whose members a kept test checks.
+const MOST_MEMBERS: usize = 12;
+
+pub(crate) struct Sample<'r> {
+    pub evaluation: Evaluation<'r>,
+    /// The same decisions under the original rules and under these. Absent while nothing is changed.
+    pub changes: Option<CharacterChanges>,
+}
+
+fn rolled<'r>(side: Side<'r>, number: u64, given: &Given) -> Result<Evaluation<'r>, Error> {
+    Generator::new(side.character(given)?)?.tries(TRIES).generate(SEED, number)
+}
+
+/// The character that formulas are tried on.
+pub(in crate::revise) fn first(edition: &Edition) -> Option<Character<'_>> {
+    let side = Side::of(edition)?;
+    let roll = || Some(rolled(side, 0, &[]).ok()?.character.decisions);
+    Some(Character::new(side.ruleset).with_decisions(side.studies.sample.get_or_init(roll).clone()?))
+}
+
+/// The title of a character's sheet, and the line under it.
+pub(in crate::revise) fn caption(evaluation: &Evaluation<'_>) -> String {
+    let ruleset = evaluation.character().ruleset();
+    let evaluator = evaluation.evaluator();
+    let lines = [&ruleset.layout.title, &ruleset.layout.subtitle].into_iter().flatten();
+    let mut lines: Vec<_> = lines.map(|line| evaluator.text(line, &crate::evaluate::Frame::TOP)).collect();
+    lines.retain(|line| !line.trim().is_empty());
+    if lines.is_empty() { "a sample character".into() } else { crate::diagnostic::one_line(&lines.join(", ")) }
+}
+
+impl Sample<'_> {
+    pub fn caption(&self) -> String {
+        caption(&self.evaluation)
+    }
+}
+
+impl<'m> Consequences<'m> {
+    /// # Errors
+    /// When no character can be rolled.
+    pub fn sample(&self, number: u64, given: &Given) -> Result<Sample<'m>, Error> {
+        let evaluation = rolled(self.after, number, given)?;
+        let character = evaluation.character();
+        let under = |original| Character::new(original).read_back(&character.to_toml(""));
+        let changes = self.original().map(|original| CharacterChanges::between(under(original), Ok(character.clone())));
+        Ok(Sample { evaluation, changes })
+    }
+}
+
+impl Manuscript {
+    /// The rules with a test that a character goes on having its status and its figures.
+    ///
+    /// # Errors
+    /// When a file cannot be changed.
+    pub fn with_test(&self, evaluation: &Evaluation<'_>) -> Result<Self, Diagnostic> {
+        let character = evaluation.character();
+        let ruleset = character.ruleset();
+        if self.now.ruleset().is_none() {
+            return Err(refusal::broken());
+        }
+        let file = TomlText::new(character.to_toml(""))?.root;
+        let mut test = Written::table([("description", Written::Text(caption(evaluation)))]);
+        test.put(&["status"], Some(Written::Text(evaluation.status().to_string())));
+        for key in ["choices", "waive"] {
+            test.put(&[key], file.get(key).cloned());
+        }
+        test.put(&["values"], Some(figures(ruleset, evaluation)));
+        let stem = id_from(caption(evaluation).split(',').next().unwrap_or_default());
+        let stem = if stem.is_empty() { "kept".into() } else { stem };
+        let ids = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+        let id = ids.into_iter().find(|id| ruleset.tests.iter().all(|test| test.id != *id)).unwrap_or_default();
+        let mut writer = Writer::new(self)?;
+        writer.set(&Place::new(&["test", &id]), &test)?;
+        writer.finish()
+    }
+}
+
+/// The values that are whole numbers, and the small families of them.
+fn figures(ruleset: &Ruleset, evaluation: &Evaluation<'_>) -> Written {
+    let whole = |value: &Value| value.number().filter(|number| number.whole().is_some()).map(Written::Number);
+    let mut figures = Written::empty();
+    for id in ruleset.value_ids() {
+        let name = ruleset[id].about.id.as_str();
+        match ruleset[id].kind() {
+            None => figures.put(&[name], whole(evaluation.result(id, None))),
+            Some(kind) if ruleset[kind].range.len() <= MOST_MEMBERS => {
+                for (at, member) in ruleset[kind].options().enumerate() {
+                    figures.put(&[name, &ruleset[member].about.id], whole(evaluation.result(id, None).part(at)));
+                }
+            }
+            Some(_) => {}
+        }
+    }
+    figures
+}
