@@ -68,3 +68,12 @@ pub(crate) const LOG: usize = 5_000;
 pub(crate) const OWN_OPTIONS: usize = 500;
 /// Companions of one character.
 pub(crate) const COMPANIONS: usize = 100;
+/// Bytes in one request to the server.
+#[cfg(feature = "cli")]
+pub(crate) const REQUEST_BYTES: usize = 32_000_000;
+/// Files and folders that the first page looks through.
+pub(crate) const SURVEYED: usize = 2_000;
+/// Steps that can be undone, for one character or one set of rules.
+pub(crate) const UNDOS: usize = 200;
+/// Stat lines on one page.
+pub(crate) const STAT_LINES: u64 = 100;

@@ -77,6 +77,8 @@ codes! {
     FileExists "file-exists",
     WriteFailed "write-failed",
     NoTerminal "no-terminal",
+    CannotListen "cannot-listen",
+    NotBuiltIn "not-built-in",
 }
 
 #[cfg(test)]
