@@ -35,6 +35,8 @@ pub struct Files {
     pub(super) backing: Backing,
     /// Is told of every path that is looked for, found or not, so that it can be watched.
     pub(crate) listener: Option<Sender<PathBuf>>,
+    /// If there are any, nothing can be read but these canonical paths and what is inside them.
+    bounds: Arc<[PathBuf]>,
 }
 
 /// What lies behind the files that are held in memory.
@@ -88,7 +90,7 @@ impl Files {
 
     /// Only the files that are inserted. The disk is never touched.
     pub fn memory() -> Self {
-        Self { held: Arc::default(), backing: Backing::Nothing, listener: None }
+        Self { held: Arc::default(), backing: Backing::Nothing, listener: None, bounds: Arc::default() }
     }
 
     /// Holds a file in memory, in place of any other at that path. Its folders need not exist.
@@ -102,6 +104,30 @@ impl Files {
     pub fn remove(&mut self, path: impl AsRef<Path>) {
         let path = self.canonical(path.as_ref());
         Arc::make_mut(&mut self.held).remove(&path);
+    }
+
+    /// The same files, as far as they really lie at or inside one of some paths.
+    #[cfg(feature = "cli")]
+    pub(crate) fn within(self, bounds: impl Iterator<Item = PathBuf>) -> Self {
+        Self { bounds: bounds.map(|path| self.canonical(&path)).collect(), ..self }
+    }
+
+    /// Fails if a path leads out of bounds, by `..` or by a link.
+    pub(crate) fn check_reach(&self, path: &Path) -> Result<(), Diagnostic> {
+        if self.bounds.is_empty() {
+            return Ok(());
+        }
+        let real = self.canonical(path);
+        // A `..` is left only after a folder that does not exist, and could lead anywhere once it does.
+        let is_plain = real.components().all(|part| part != Component::ParentDir);
+        if is_plain && self.bounds.iter().any(|bound| real.starts_with(bound)) {
+            return Ok(());
+        }
+        let error = Diagnostic::new(
+            Code::Unreadable,
+            format!("`{}` is outside the folder that Rulesmith was started in", path.display()),
+        );
+        Err(error.help("start Rulesmith in a folder that holds it, or name it when you start"))
     }
 
     /// The one true path of a file that need not exist.
@@ -139,6 +165,13 @@ impl Files {
         inside.filter_map(|rest| Path::new(rest.iter().next()?).file_name()).map(OsString::from).collect()
     }
 
+    /// Does some work on these files, and also gives every path that it looked for.
+    pub(crate) fn noting<T>(&self, work: impl FnOnce(&Self) -> T) -> (T, BTreeSet<PathBuf>) {
+        let (listener, heard) = std::sync::mpsc::channel();
+        let result = work(&Self { listener: Some(listener), ..self.clone() });
+        (result, heard.try_iter().collect())
+    }
+
     pub(super) fn announce(&self, path: &Path) {
         if let Some(listener) = &self.listener {
             drop(listener.send(path.into()));
@@ -154,14 +187,14 @@ impl Files {
             return Some(Entry::Folder);
         }
         match self.backing {
-            Backing::Disk => disk::entry(path),
-            Backing::Nothing => None,
+            Backing::Disk if self.check_reach(path).is_ok() => disk::entry(path),
+            Backing::Disk | Backing::Nothing => None,
         }
     }
 
     fn names_in(&self, folder: &Path) -> io::Result<BTreeSet<OsString>> {
         let mut names = self.held_in(folder);
-        if self.backing == Backing::Disk {
+        if self.backing == Backing::Disk && self.check_reach(folder).is_ok() {
             match disk::names_in(folder) {
                 Ok(saved) => names.extend(saved),
                 Err(error) if names.is_empty() => return Err(error),
@@ -180,7 +213,29 @@ impl Files {
         }
     }
 
+    /// A file's bytes, if it can be read.
+    pub(crate) fn contents(&self, path: &Path) -> Option<Vec<u8>> {
+        self.announce(path);
+        self.check_reach(path).ok()?;
+        self.bytes(path).ok().map(Cow::into_owned)
+    }
+
+    /// The names in a folder, without those of hidden files.
+    pub(crate) fn names(&self, folder: &Path) -> Vec<OsString> {
+        let names = self.names_in(folder).unwrap_or_default().into_iter();
+        names.filter(|name| !name.to_string_lossy().starts_with('.')).collect()
+    }
+
+    /// Whether a new file could take this path. A link to somewhere out of bounds holds its name too.
+    pub(crate) fn is_free(&self, path: &Path) -> bool {
+        !self
+            .names(folder_of(path))
+            .iter()
+            .any(|name| Some(name.to_ascii_lowercase()) == path.file_name().map(|own| own.to_ascii_lowercase()))
+    }
+
     pub(crate) fn read(&self, path: &Path) -> Result<Arc<Source>, Diagnostic> {
+        self.check_reach(path)?;
         let name = path.display().to_string();
         self.announce(path);
         match self.bytes(path) {

@@ -10,6 +10,7 @@ mod own;
 mod request;
 mod shipped;
 mod spreadsheets;
+mod survey;
 
 #[cfg(feature = "cli")]
 pub(crate) use disk::canonical;
@@ -21,6 +22,7 @@ pub(crate) use request::{Location, Request};
 pub(crate) use shipped::{BUILT_IN, shipped_files, shipped_games, shipped_id, shipped_ids, shipped_spreadsheets};
 pub use shipped::{Header, shipped_headers};
 pub(crate) use spreadsheets::id_from;
+pub(crate) use survey::Survey;
 
 use crate::syntax::document;
 use std::path::Path;

@@ -36,7 +36,7 @@ impl Location {
     }
 
     /// The same for every way of naming one place.
-    pub(super) fn identity(&self) -> Self {
+    pub(crate) fn identity(&self) -> Self {
         match self {
             Self::Shipped(_) => self.clone(),
             Self::Path(path, backing) => Self::Path(backing.canonical(path), *backing),
@@ -86,6 +86,7 @@ impl Request {
             return Some(Location::Shipped(id));
         }
         let path = self.path(files);
+        report.keep(files.check_reach(&path).map_err(|error| error.label_if(self.span.as_ref(), "")))?;
         files.announce(&path);
         if name.trim().is_empty() || files.entry(&path).is_none() {
             report.push(self.not_found(&path, files));
