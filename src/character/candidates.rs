@@ -16,7 +16,7 @@ struct Outlook {
     spent: Vec<Option<Number>>,
 }
 
-pub(super) fn judge(
+pub(crate) fn judge(
     evaluator: &Evaluator<'_>,
     path: &Path,
     answers: impl IntoIterator<Item = Value>,

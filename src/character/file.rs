@@ -83,6 +83,7 @@ impl CharacterFile {
         }
         root.get("format").map(Node::check_format).transpose()?;
         let mut report = Report::default();
+        report.keep(super::seed::read(&root));
         let mut requests = Vec::new();
         if let Some(section) = Section::new(&root, "a character file", keys::CHARACTER, &mut report) {
             let ruleset = section.require("ruleset", "\"old-school\"", &mut report);

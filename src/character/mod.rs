@@ -10,9 +10,12 @@ mod patch;
 #[doc(hidden)]
 pub(crate) mod play;
 mod questions;
+mod reuse;
 mod save;
+mod seed;
 mod settings;
 
+pub(crate) use candidates::judge;
 pub use evaluation::Evaluation;
 
 pub use file::{CharacterFile, character_files};

@@ -342,6 +342,7 @@ pub(crate) const CHARACTER: Keys = &[
     FORMAT,
     ("ruleset", "The id of a shipped ruleset, or a path from this file."),
     ("with", "Overlays to apply, in order."),
+    ("seed", "What the dice that are still to be rolled follow from."),
     ("choices", "What was decided and rolled."),
     WAIVE,
     LOGGED,
