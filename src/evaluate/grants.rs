@@ -110,7 +110,7 @@ pub(crate) fn slots_at(evaluator: &Evaluator<'_>, path: &Path, pick: &Value) -> 
 }
 
 /// The part of a grant's settled answers that a path leads to, if the path is inside a granted option.
-pub(super) fn settled_at<'r>(ruleset: &'r Ruleset, path: &Path) -> &'r Value {
+pub(crate) fn settled_at<'r>(ruleset: &'r Ruleset, path: &Path) -> &'r Value {
     path.keys.iter().fold(&Value::None, |settled, &key| match key {
         Key::Parameter(choice) if let Some(own) = ruleset.settled(choice) => own,
         Key::Parameter(_) | Key::Position(_) => key.find(ruleset, settled),

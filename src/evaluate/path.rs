@@ -72,6 +72,11 @@ impl Path {
         Self { choice: self.choice, keys: self.keys[..length].to_vec() }
     }
 
+    /// Whether another path is this one, or goes on from it.
+    pub fn leads_to(&self, other: &Self) -> bool {
+        self.choice == other.choice && other.keys.starts_with(&self.keys)
+    }
+
     /// The innermost choice that it is in, and how far into that one's answer.
     pub fn end(&self, ruleset: &Ruleset) -> (ChoiceId, Depth) {
         let (choice, positions) = self.keys.iter().fold((self.choice, 0), |(choice, positions), key| match key {

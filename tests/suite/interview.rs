@@ -32,6 +32,18 @@ fn going_back_gives_no_reroll() {
 }
 
 #[test]
+fn finishing_at_random_gives_no_second_try_at_dice_that_follow_a_pick() {
+    use Action::{Answer, Finish, Roll};
+    let game = "steps = ['calling', 'luck']\n[kind.calling]\nfields.die = 'dice'\n[calling.knight]\ndie = '1d1000000'\n\
+[choice.calling]\npick = 'calling'\n[choice.luck]\ncount = 2\nroll = 'calling.die'";
+    let ruleset = rules(game);
+    let after = |actions: &[Action]| play(front::interview(character(&ruleset, ""), Agenda::Everything, 1), actions);
+    let finished = after(&[Finish]);
+    assert_eq!(after(&[Answer("knight".into()), Roll]), finished);
+    assert_ne!(finished["luck"][0], finished["luck"][1]);
+}
+
+#[test]
 fn a_typed_answer_that_the_dice_cannot_give_is_refused() {
     let ruleset = rules(GAME);
     let mut interview = front::interview(character(&ruleset, ""), Agenda::WhatIsOpen, 1);

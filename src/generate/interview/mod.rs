@@ -1,14 +1,13 @@
 //! Making a character one question at a time, with undo. A front end only draws the menus and reports what is picked.
 
 mod menu;
+pub(crate) mod throws;
 
 pub use menu::{Action, Menu, MenuEntry, Notice};
 
-use super::Generator;
 use crate::{
     character::{Character, Question},
     diagnostic::Error,
-    dice::Random,
     evaluate::{Key, Path},
     model::{ChoiceId, Depth, Ruleset, Step, Value},
 };
@@ -278,14 +277,8 @@ impl State<'_> {
         if !is_begun && !choice.in_order {
             path = whole_list(&path);
         }
-        // The stream follows from the place, so going back gives the same dice. Only a free pick varies when changed.
-        let round = if choice.rules.roll.is_some() { 0 } else { self.changes };
-        let mut random = Random::stream([seed, round, 0], &path.text(ruleset));
-        if self.character.roll_at(&path, &mut random).map_err(summary)? {
-            Ok(path)
-        } else {
-            Err("No answer fits; go back and change something.".into())
-        }
+        self.character.roll_part(&path, seed, self.changes).map_err(summary)?;
+        Ok(path)
     }
 
     fn finish(&mut self, seed: u64) -> Result<(), Error> {
@@ -297,7 +290,7 @@ impl State<'_> {
                 self.character.decisions[id.index()] = self.character.evaluator().choice(id).clone();
             }
         }
-        self.character = Generator::new(self.character.clone())?.complete(seed, 0)?;
+        self.character.roll_rest(seed)?;
         self.skip_optional();
         self.steps_done += 1;
         Ok(())
