@@ -118,6 +118,15 @@ impl Evaluation<'_> {
         fill::sheet(self, Detail::Explanations).to_page()
     }
 
+    /// What the sheet calls the character.
+    pub(crate) fn title(&self) -> String {
+        fill::title(&self.evaluator())
+    }
+
+    pub(crate) fn subtitle(&self) -> String {
+        fill::subtitle(&self.evaluator())
+    }
+
     /// The character's part of a page that holds several.
     fn to_article(&self) -> String {
         fill::sheet(self, Detail::Explanations).to_fragment()
