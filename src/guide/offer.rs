@@ -1,0 +1,189 @@
+//! The answers to one pick: searched, filtered, and each tried on the character.
+
+use super::{
+    figures::{self, Figure, Figures, Filter},
+    form::{Control, Field, Form},
+};
+use crate::{
+    character::{Candidate, Evaluation, judge},
+    diagnostic::words,
+    evaluate::{Evaluator, Path, Place, Spot, place, rolled},
+    limits,
+    model::Value,
+};
+use serde::Serialize;
+
+/// This many answers can be taken in at a glance.
+const FEW: usize = 16;
+/// How many are tried at first, and then each time that more are asked for.
+const PAGE: usize = 24;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Search {
+    pub text: String,
+    /// Each a field's id, and its value as it is shown.
+    pub filters: Vec<(String, String)>,
+    /// How often more have been asked for.
+    pub more: usize,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Offer {
+    /// Those that are allowed come first.
+    answers: Vec<Offered>,
+    /// Whether there are so many that they can be searched.
+    is_long: bool,
+    filters: Vec<Filter>,
+    /// How many more match the search, and how many of those the choice itself allows.
+    unlisted: usize,
+    unlisted_allowed: usize,
+}
+
+#[derive(Serialize)]
+struct Offered {
+    value: String,
+    name: String,
+    description: String,
+    figures: Vec<Figure>,
+    cost: Option<String>,
+    refusal: Option<String>,
+    /// What it would break among the answers that come later.
+    clash: Option<String>,
+    dead_end: Option<String>,
+    is_chosen: bool,
+}
+
+/// An answer that has not been tried yet.
+struct Possible {
+    answer: Value,
+    figures: Figures,
+    /// Whether it gets past the choice's `where`, which is quick to ask.
+    is_likely: bool,
+}
+
+impl Form {
+    /// The picks whose answers are in view: the short ones at the top, and either the one that is asked for or the first that is open.
+
+    pub fn picks_in_view(&self, asked: &str) -> Vec<&Field> {
+        let mut picks = self.all();
+        picks.retain(|field| matches!(field.control, Control::Pick { .. }));
+        let is_short = |field: &Field| {
+            field.place.keys.is_empty()
+                && matches!(field.control, Control::Pick { among: ..=FEW, .. })
+                && (field.is_open || field.has_answer())
+        };
+
+        let first = picks
+            .iter()
+            .find(|field| field.is_named(asked))
+            .or_else(|| picks.iter().find(|field| field.is_open && !is_short(field)));
+        let first = first.map(|field| field.path.clone());
+        picks.retain(|field| is_short(field) || Some(&field.path) == first.as_ref());
+        picks
+    }
+}
+
+impl Offer {
+    pub fn at(evaluation: &Evaluation<'_>, path: &Path, search: &Search) -> Self {
+        let mut evaluator = evaluation.evaluator();
+        evaluator.meter.allow(limits::SEARCH_STEPS);
+        evaluator.cut_short(path.choice);
+        let place = Place::at(&evaluator, path);
+        let mut possible = possible(&evaluator, &place.spot(evaluator.ruleset));
+        let is_long = possible.len() > FEW;
+        let mut filters = vec![];
+        if is_long {
+            let likely = possible.iter().filter(|one| one.is_likely);
+            filters = figures::filters(likely.map(|one| &one.figures), &search.filters);
+            possible.retain(|one| one.figures.passes(&search.filters) && is_found(&evaluator, one, &search.text));
+            possible.sort_by_key(|one| {
+                (
+                    !one.is_likely,
+                    !words::loose(&evaluator.ruleset.show(&one.answer)).contains(&words::loose(&search.text)),
+                )
+            });
+        }
+        let unlisted = possible.split_off(possible.len().min(search.more.saturating_add(1).saturating_mul(PAGE)));
+        let mut answers = tried(&evaluator, path, possible);
+        answers.sort_by_key(|answer| is_long && answer.refusal.is_some());
+        let unlisted_allowed = unlisted.iter().filter(|one| one.is_likely).count();
+        Self { answers, is_long, filters, unlisted: unlisted.len(), unlisted_allowed }
+    }
+}
+
+fn possible(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Vec<Possible> {
+    let options = || {
+        evaluator
+            .ruleset
+            .options_of(spot.choice.kinds())
+            .map(Value::from)
+            .chain(spot.choice.may_be_nothing.then(Value::nothing))
+            .collect()
+    };
+    let possible = |answer: Value| Possible {
+        figures: answer.option().map(|option| Figures::of(evaluator, option)).unwrap_or_default(),
+        is_likely: evaluator.holds(spot.choice.rules.filter.as_ref(), &spot.frame.considering(&answer)) != Some(false),
+        answer,
+    };
+    rolled::answers(evaluator, spot).unwrap_or_else(options).into_iter().map(possible).collect()
+}
+
+/// Each word of the search must be somewhere in its name, its summary or its figures.
+fn is_found(evaluator: &Evaluator<'_>, one: &Possible, text: &str) -> bool {
+    if text.trim().is_empty() {
+        return true;
+    }
+    let ruleset = evaluator.ruleset;
+    let summary = one.answer.option().map_or("", |option| &ruleset[option].about.description);
+    let all = words::loose(&format!("{} {summary} {}", ruleset.show(&one.answer), one.figures.words()));
+    text.split_whitespace().all(|word| all.contains(&words::loose(word)))
+}
+
+fn tried(evaluator: &Evaluator<'_>, path: &Path, possible: Vec<Possible>) -> Vec<Offered> {
+    let current = place::get(evaluator, path);
+    let candidates = judge(evaluator, path, possible.iter().map(|one| one.answer.clone()));
+    let refused = possible.iter().zip(&candidates).filter(|(_, candidate)| candidate.refusal.is_some());
+    let mut by_itself =
+        without_later(evaluator, path, refused.map(|(one, _)| one.answer.clone()).collect()).into_iter();
+    let mut offered = Vec::new();
+    for (one, Candidate { value, name, description, cost, mut refusal, mut dead_end }) in
+        possible.into_iter().zip(candidates)
+    {
+        let mut clash = None;
+        if refusal.is_some()
+            && let Some(alone) = by_itself.next()
+        {
+            clash = if alone.refusal.is_none() { refusal } else { None };
+            refusal = alone.refusal;
+            dead_end = alone.dead_end;
+        }
+        let is_chosen = current.option().map_or(current == one.answer, |option| one.answer.option() == Some(option));
+        offered.push(Offered {
+            value,
+            name,
+            description,
+            figures: one.figures.shown,
+            cost,
+            refusal,
+            clash,
+            dead_end,
+            is_chosen,
+        });
+    }
+    offered
+}
+
+/// Tries some answers on the character as it would be had it only come this far. Nothing, if it has come no further.
+fn without_later(evaluator: &Evaluator<'_>, path: &Path, answers: Vec<Value>) -> Vec<Candidate> {
+    let order = &evaluator.ruleset.schedule.order;
+    let later = order.iter().skip_while(|&&choice| choice != path.choice).skip(1);
+    let answered: Vec<_> = later.filter(|&&choice| evaluator.decision(choice).is_there()).collect();
+    if answered.is_empty() || answers.is_empty() {
+        return vec![];
+    }
+    let mut earlier = evaluator.fork();
+    for &choice in answered {
+        earlier.decide(choice, Value::None);
+    }
+    judge(&earlier, path, answers)
+}
