@@ -1,0 +1,13 @@
+//! Building a character in any order, with all of a step in view: what to show, as plain types, and what each gesture does.
+
+pub(crate) mod copies;
+mod figures;
+mod form;
+pub(crate) mod moves;
+mod offer;
+mod progress;
+mod purse;
+
+pub(crate) use form::Form;
+pub(crate) use offer::{Offer, Search};
+pub(crate) use progress::Progress;
