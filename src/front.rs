@@ -30,6 +30,7 @@ pub use crate::{
         listing::{Fact, Group, Listing, Overview, Shown, listings},
     },
     sources::{Header, shipped_headers},
+    web::{App, Change as FileChange, Document, Game, Host, Memory, Publication, Reply, Request, Store},
 };
 
 use crate::{character::Character, diagnostic::Diagnostic, print::step_summary};

@@ -41,6 +41,7 @@ mod evaluate;
 #[doc(hidden)]
 pub mod front;
 mod generate;
+mod guide;
 #[cfg(feature = "cli")]
 mod ide;
 mod limits;
@@ -53,8 +54,13 @@ mod number;
 mod odds;
 mod print;
 mod review;
+#[cfg(feature = "cli")]
+#[expect(clippy::disallowed_methods, reason = "a front end")]
+mod serve;
 mod sources;
 mod syntax;
+#[doc(hidden)]
+mod web;
 
 pub use character::{Answers, Candidate, Character, CharacterFile, Evaluation, Question};
 pub use diagnostic::{Diagnostic, Error, Label, Severity};

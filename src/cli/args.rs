@@ -21,7 +21,7 @@ macro_rules! examples {
 
 /// Builds and checks tabletop role-playing characters from rules written as data.
 #[derive(Parser)]
-#[command(name = "rulesmith", version, after_help = examples!("roll old-school", "new heritage -o ash.toml", "init my-rules.toml --extends old-school", "check my-rules.toml"))]
+#[command(name = "rulesmith", version, after_help = examples!("serve", "roll old-school", "new heritage -o ash.toml", "init my-rules.toml --extends old-school", "check my-rules.toml"))]
 pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -29,6 +29,12 @@ pub(super) struct Cli {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Open the character builder and the rules workbench in your browser
+    #[command(after_help = examples!("serve", "serve brunna.toml", "serve my-rules.toml --lan"))]
+    Serve(super::serve::Serve),
+    /// Write the builder and some rules as one HTML file, which works with nothing installed
+    #[command(after_help = examples!("publish my-rules.toml -o our-game.html", "publish old-school heritage -o games.html"))]
+    Publish(super::publish::Publish),
     /// Show the shipped rulesets, what is in one, or the options of a kind
     #[command(after_help = examples!("list", "list old-school", "list old-school race"))]
     List(List),

@@ -7,6 +7,7 @@ mod convert;
 mod dice;
 mod diff;
 mod edit;
+mod folder;
 mod init;
 mod interrupt;
 mod list;
@@ -14,7 +15,9 @@ mod odds;
 mod output;
 mod play;
 mod prompts;
+mod publish;
 mod roll;
+mod serve;
 mod settings;
 mod show;
 mod storage;
@@ -67,6 +70,8 @@ fn run(command: Command, out: &mut Out) -> Done {
         Command::Diff(args) => diff::run(&args, out.with_format(args.report.format)),
         Command::Dice(args) => dice::run(&args, out.with_format(args.format)),
         Command::Odds(args) => odds::run(&args, out.with_format(args.format)),
+        Command::Serve(args) => serve::run(&args, out),
+        Command::Publish(args) => publish::run(&args, out),
         Command::Lsp { .. } => match crate::lsp::serve()? {
             crate::lsp::Ending::Orderly => Ok(()),
             crate::lsp::Ending::Abrupt => Err(Stop::Reported),

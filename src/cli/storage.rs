@@ -74,8 +74,8 @@ impl Draft {
         Ok(Self { path: path.into(), replace, file: BufWriter::new(file) })
     }
 
-    pub fn write(&mut self, text: &str) -> Result<(), Diagnostic> {
-        self.file.write_all(text.as_bytes()).map_err(|error| failed(&self.path, &error))
+    pub fn write(&mut self, contents: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
+        self.file.write_all(contents.as_ref()).map_err(|error| failed(&self.path, &error))
     }
 
     pub fn finish(self) -> Result<PathBuf, Diagnostic> {
@@ -96,10 +96,14 @@ impl Draft {
     }
 }
 
-/// Checks that a file has not changed. While the result is held, other edits in its folder wait.
-/// It is the folder that is locked, since the file is about to be another one.
+/// While the result is held, other edits in the folder wait. A file cannot be locked, since it is about to be another one.
+pub(super) fn lock(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+}
+
+/// Locks a file's folder, and checks that the file has not changed.
 fn take_turn(path: &Path, expected: &str) -> Result<Option<File>, Diagnostic> {
-    let lock = File::open(folder_of(&canonical(path))).ok().filter(|folder| folder.lock().is_ok());
+    let lock = lock(folder_of(&canonical(path)));
     if Files::disk().read(path)?.text != expected {
         let message = format!("`{}` was changed by something else during this edit", path.display());
         return Err(Diagnostic::new(Code::WriteFailed, message)
