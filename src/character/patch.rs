@@ -1,5 +1,9 @@
 //! Bringing TOML from one value to another, without disturbing its comments or its order.
 
+use crate::{
+    diagnostic::Span,
+    syntax::document::{self, Node},
+};
 use serde_json::{Value as Json, json};
 use toml_edit::{Array, ArrayOfTables, InlineTable, Item, RawString, Table, TableLike, Value};
 
@@ -24,6 +28,11 @@ pub(crate) fn toml(json: &Json) -> Value {
         }
         other => other.as_str().unwrap_or_default().into(),
     }
+}
+
+/// As a file would give it back.
+pub(super) fn node(json: &Json) -> Option<Node> {
+    document::parse_value(&Span::of_text("the character", &toml(json).to_string())).ok()
 }
 
 /// Whether a key, as someone wrote it, stands for an id.
@@ -91,6 +100,8 @@ pub(super) fn patch_entries(file: &mut Table, key: &str, old: &[Json], new: &[Js
         Item::ArrayOfTables(tables) => tables,
         single => single.into_table().into_iter().collect(),
     };
+    // Entries that are read as fewer than were written cannot be told apart, and are written anew.
+    let old = if tables.len() == old.len() { old } else { &[] };
     patch_tables(&mut tables, old, new, means);
     *item = Item::ArrayOfTables(tables);
 }

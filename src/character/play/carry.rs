@@ -11,12 +11,9 @@ use crate::{
         save::{self, Families},
     },
     compile::{Log, answers::Reader},
-    diagnostic::Span,
     evaluate::handouts::{Account, Bonus, LogEntry, Sum, Thing},
-    model::Ruleset,
-    syntax::document::{self, Node},
+    model::{Global, Ruleset},
 };
-use serde_json::Value as Json;
 
 /// How the choices were carried.
 pub(in crate::character) enum Route<'a> {
@@ -31,10 +28,6 @@ struct Carrier<'a> {
     target: &'a Character<'a>,
     route: &'a Route<'a>,
     dropped: Vec<String>,
-}
-
-fn node_of(json: &Json) -> Option<Node> {
-    document::parse_value(&Span::of_text("the log", &patch::toml(json).to_string())).ok()
 }
 
 /// Gives `target` what it has a place for, and says what it has none for.
@@ -89,7 +82,7 @@ impl Carrier<'_> {
         }
         let id = sum.account.id(self.source);
         let carried = names::account(target, &id, &sum.span, &mut Log::default()).and_then(|account| {
-            let amount = names::amount(target, account, &node_of(&self.source.json(&sum.amount.into()))?).ok()?;
+            let amount = names::amount(target, account, &patch::node(&self.source.json(&sum.amount.into()))?).ok()?;
             Some(Sum { account, amount, span: sum.span.clone() })
         });
         self.keep(carried, format!("log.{id}"))
@@ -101,7 +94,7 @@ impl Carrier<'_> {
         let about = &self.source[*own].about;
         let log = &mut Log::default();
         let carried = names::list(target, &about.id, &about.span, log).and_then(|list| {
-            let node = node_of(&save::written(self.source, *own, entry, Families::ByKey))?;
+            let node = patch::node(&save::written(self.source, *own, entry, Families::ByKey))?;
             let entry = Reader { book: target, log, prefer: &mut |_, _| None }.single(list, &node);
             (log.errors == 0 && self.target.decisions[list.index()].is_there()).then_some(Thing::Entry(list, entry))
         });
@@ -112,20 +105,20 @@ impl Carrier<'_> {
         let ruleset = self.target.ruleset;
         let id = Target::of(bonus).id(self.source);
         let carried = Target::named(ruleset, &id, &bonus.span, &mut Log::default()).and_then(|target| {
-            let amount = target.amount(ruleset, &node_of(&self.source.json(&bonus.amount))?).ok()?;
+            let amount = target.amount(ruleset, &patch::node(&self.source.json(&bonus.amount))?).ok()?;
             Some(Bonus { value: target.value, member: target.member, amount, ..bonus.clone() })
         });
         self.keep(carried, format!("bonus.{id}"))
     }
 
     fn aside(&mut self, aside: &Aside) -> Option<Aside> {
-        let log = &mut Log::default();
-        let carried = match self.route {
-            Route::AsWritten => {
-                node_of(&aside.to_json(self.source)).and_then(|node| Aside::read(self.target.ruleset, &node, log))
+        let ruleset = self.target.ruleset;
+        let carried = match (self.route, ruleset.global(&self.source[aside.level].about.id)) {
+            (Route::AsWritten, Some(Global::Choice(level))) => {
+                aside.root(ruleset).map(|_| Aside { level, ..aside.clone() })
             }
-            Route::ByFormulas { .. } => None,
+            _ => None,
         };
-        self.keep(if log.errors == 0 { carried } else { None }, "aside".into())
+        self.keep(carried, "aside".into())
     }
 }

@@ -4,6 +4,7 @@ pub(super) mod aside;
 pub(super) mod carry;
 mod companion;
 mod file_edits;
+mod levelling;
 mod menu;
 mod names;
 pub(crate) mod once;

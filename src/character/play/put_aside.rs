@@ -1,17 +1,14 @@
 //! Finding what no longer fits as a level falls. The checks say what that is, so no rule has a second meaning here.
 
-use super::{
-    Character,
-    aside::{Aside, Move},
-};
+use super::{Character, aside::Aside, levelling::Move};
 use crate::{
     character::save::{self, Families},
     diagnostic::Code,
     evaluate::{Culprit, Extent, Failure, Key, Length, Path, Place, Verdict, Wanted, checks, keyed, walk},
-    model::{Check, ChoiceSet, Depth, RuleId, Ruleset, Shape, Value},
+    model::{Check, ChoiceId, ChoiceSet, Depth, RuleId, Ruleset, Shape, Value},
     number::Number,
 };
-use indexmap::IndexMap;
+
 use serde_json::Value as Json;
 
 /// A number that falls further than this does so in one step.
@@ -63,13 +60,7 @@ pub(super) fn lower(character: &mut Character<'_>, before: &Character<'_>, moved
     for figure in steps(moved) {
         character.at_level(moved, figure, |character| {
             character.trim_levels();
-            Clearing {
-                character,
-                known: &known,
-                written,
-                aside: Aside { level: moved.level, until: above, answers: IndexMap::new() },
-            }
-            .run();
+            Clearing { character, known: &known, written, level: moved.level, until: above }.run();
         });
         above = figure;
     }
@@ -89,8 +80,9 @@ struct Clearing<'a, 'r> {
     known: &'a Faults,
     /// The choices that the edit has written, which are not touched.
     written: &'a ChoiceSet,
-    /// What is being gathered. The last thing taken is the first to come back.
-    aside: Aside,
+    level: ChoiceId,
+    /// The figure that the step comes down from.
+    until: Number,
 }
 
 impl Clearing<'_, '_> {
@@ -110,25 +102,15 @@ impl Clearing<'_, '_> {
                 break;
             }
         }
-        self.keep();
     }
 
     fn take_each(&mut self, places: &[&Path], take: fn(&mut Self, &Path) -> bool) -> bool {
         places.iter().filter(|path| take(self, path)).count() > 0
     }
 
-    fn keep(&mut self) {
-        let answers = std::mem::take(&mut self.aside.answers);
-        if !answers.is_empty() {
-            self.character.aside.insert(0, Aside { answers, ..self.aside });
-        }
-    }
-
+    /// The last thing taken is the first to come back.
     fn note(&mut self, path: String, answer: Json) {
-        if self.aside.answers.contains_key(&path) {
-            self.keep();
-        }
-        self.aside.answers.shift_insert(0, path, answer);
+        self.character.aside.insert(0, Aside { level: self.level, until: self.until, path, answer });
     }
 
     fn take(&mut self, path: &Path) {

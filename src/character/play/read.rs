@@ -1,8 +1,7 @@
 //! Reading `[[log]]` and `[[bonus]]`.
 
 use super::{
-    Character, Companion,
-    aside::Aside,
+    Character, Companion, aside,
     names::{self, Target},
 };
 use crate::{
@@ -28,7 +27,7 @@ impl Character<'_> {
             self.handouts_mut().bonuses.extend(bonus(ruleset, node, log));
         }
         for node in entries(owner, "aside", log) {
-            self.aside.extend(Aside::read(ruleset, node, log));
+            self.aside.extend(aside::read(ruleset, node, log).into_iter().flatten());
         }
         self.companions = Companion::listed_in(owner, log);
     }

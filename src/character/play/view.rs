@@ -1,6 +1,6 @@
 //! What has happened to a character in play, in words for a sheet or a page.
 
-use super::{names::Target, record::keepsakes};
+use super::{aside, names::Target, record::keepsakes};
 use crate::{
     character::{Evaluation, patch},
     dice::signed,
@@ -95,7 +95,7 @@ impl InPlay {
             bonuses: character.bonuses().iter().map(|bonus| BonusLine::of(ruleset, bonus)).collect(),
             keepsakes: keepsakes(character.log()),
             own: OwnLine::all(ruleset),
-            aside: character.aside.iter().map(|aside| aside.line(ruleset)).collect(),
+            aside: aside::lines(ruleset, &character.aside),
             companions: companions
                 .map(|one| CompanionLine { file: one.written.clone(), line: one.line.clone() })
                 .collect(),

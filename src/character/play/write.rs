@@ -1,6 +1,6 @@
 //! The log, the bonuses and what is set aside, as a file gives them.
 
-use super::{Character, names};
+use super::{Character, aside, names};
 use crate::{
     character::save::{self, Families},
     evaluate::handouts::{Bonus, LogEntry, Sum, Thing},
@@ -15,7 +15,7 @@ impl Character<'_> {
         [
             ("log", self.log().iter().map(|entry| log_entry(ruleset, entry)).collect()),
             ("bonus", self.bonuses().iter().map(|one| bonus(ruleset, one)).collect()),
-            ("aside", self.aside.iter().map(|aside| aside.to_json(ruleset)).collect()),
+            ("aside", aside::entries(&self.aside).into_iter().map(|entry| aside::to_json(ruleset, entry)).collect()),
         ]
     }
 }
