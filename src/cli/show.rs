@@ -82,7 +82,10 @@ pub(super) fn sheets(args: &Sheet, out: &mut Out) -> Done {
         out.print(&party(&Party::of(&evaluations), out))?;
     } else if !evaluations.is_empty() {
         let rulesets: Vec<_> = opened.iter().map(|(_, ruleset)| ruleset).collect();
-        let showing = Showing::new(out, &rulesets, evaluations.len() as u64, None);
+        let mut showing = Showing::new(out, &rulesets, evaluations.len() as u64, None);
+        if let Some(printer) = &mut showing.printer {
+            printer.make_room_for(&evaluations);
+        }
         out.print(&showing.start())?;
         for (number, evaluation) in (0..).zip(evaluations) {
             out.print(&showing.character(evaluation, number))?;

@@ -4,7 +4,7 @@ use super::{Cell, Section};
 use crate::{
     character::{Evaluation, play::InPlay},
     diagnostic::one_line,
-    model::Style,
+    model::{Style, Value},
     review::diff::Change,
 };
 
@@ -14,36 +14,35 @@ pub(super) fn add(evaluation: &Evaluation<'_>, sections: &mut Vec<Section>) {
         return;
     }
     let InPlay { purse, log, bonuses, keepsakes, aside, companions, own: _ } = InPlay::of(evaluation);
-    let numbered = |at: usize, text: &str| format!("{}. {text}", at + 1);
     let half = |section| Section { half_width: true, ..section };
+    let bonuses = bonuses.into_iter().map(|one| [format!("{} {}", one.name, one.add), one.why]);
+    let companions = companions.into_iter().map(|one| one.line.unwrap_or(one.file));
     let added = [
         half(section("Purse", Style::Facts, purse.into_iter().map(|one| [one.name, one.shown]))),
         half(section("Keepsakes", Style::List, keepsakes.into_iter().map(|name| [name, String::new()]))),
-        section(
-            "Bonuses",
-            Style::List,
-            bonuses
-                .into_iter()
-                .enumerate()
-                .map(|(at, one)| [numbered(at, &format!("{} {}", one.name, one.add)), one.why]),
-        ),
-        section(
-            "Companions",
-            Style::List,
-            companions.into_iter().map(|one| [String::new(), one.line.unwrap_or(one.file)]),
-        ),
-        section(
-            "Log",
-            Style::List,
-            log.into_iter().enumerate().map(|(at, one)| match one.why.as_str() {
-                "" => [numbered(at, &one.what), String::new()],
-                why => [numbered(at, why), one.what],
-            }),
-        ),
+        numbered("Bonuses", "Bonus", bonuses),
+        section("Companions", Style::List, companions.map(|line| [String::new(), line])),
+        numbered("Log", "What", log.into_iter().map(|one| [one.what, one.why])),
         section("Set aside", Style::List, aside.into_iter().map(|one| [format!("Until {}", one.until), one.what])),
     ];
     let end = sections.iter().rposition(|section| section.style != Style::Notes).map_or(0, |last| last + 1);
     sections.splice(end..end, added);
+}
+
+/// A table of things and their reasons, with the numbers by which they are taken back.
+fn numbered(name: &str, heading: &str, rows: impl Iterator<Item = [String; 2]>) -> Section {
+    let mut table = section(name, Style::Table, rows);
+    table.columns = ["No.", heading, "Why"].map(String::from).into();
+    for (at, row) in table.rows.iter_mut().enumerate() {
+        row.insert(0, Cell::plain(&(at + 1).to_string()));
+    }
+    if table.rows.iter().all(|row| row[2].text.is_empty()) {
+        table.columns.pop();
+        for row in &mut table.rows {
+            row.pop();
+        }
+    }
+    table
 }
 
 fn section(name: &str, style: Style, rows: impl Iterator<Item = [String; 2]>) -> Section {
@@ -86,4 +85,16 @@ pub(super) fn changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<Ch
     let gone =
         gone.into_iter().map(|record| Change { name: record.key.into(), before: record.text, after: "none".into() });
     gone.chain(added).collect()
+}
+
+/// The further columns of a spreadsheet, where some character has been played. No id has a capital letter.
+pub(super) const HEADINGS: [&str; 4] = ["Log", "Bonuses", "Keepsakes", "Companions"];
+
+/// What goes under [`HEADINGS`].
+pub(super) fn cells(evaluation: &Evaluation<'_>) -> [Value; 4] {
+    let InPlay { keepsakes, companions, .. } = InPlay::of(evaluation);
+    let records = records(evaluation);
+    let under = |key| records.iter().filter(|record| record.key == key).map(|record| record.text.clone()).collect();
+    let companions = companions.into_iter().map(|one| one.line.unwrap_or(one.file)).collect();
+    [under("log"), under("bonus"), keepsakes, companions].map(|texts: Vec<String>| texts.join(" | ").as_str().into())
 }

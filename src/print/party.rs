@@ -2,7 +2,7 @@
 
 use super::{
     html::{PAGE_END, SHEET_STYLE, page_start},
-    roster,
+    in_play, roster,
 };
 use crate::{
     character::Evaluation,
@@ -60,6 +60,13 @@ impl<'r> Printer<'r> {
         Self { medium, count, headings, rosters }
     }
 
+    /// Gives a spreadsheet columns for the log and the like, if any of the characters needs them.
+    pub fn make_room_for(&mut self, evaluations: &[Evaluation<'_>]) {
+        if self.medium == Medium::Csv && evaluations.iter().any(|evaluation| evaluation.character().is_in_play()) {
+            self.headings.extend(in_play::HEADINGS.map(String::from));
+        }
+    }
+
     pub fn start(&self) -> String {
         match self.medium {
             Medium::Csv => roster::csv_line(self.headings.iter().map(|heading| heading.to_lowercase())),
@@ -86,12 +93,18 @@ impl<'r> Printer<'r> {
         let ruleset = evaluation.character().ruleset();
         let id = ruleset.id().into();
         let status = evaluation.status().to_string().as_str().into();
+        let played = evaluation.character().is_in_play().then(|| in_play::cells(&evaluation));
         let mut figures = vec![&Value::None; self.headings.len()];
         figures[0] = &id;
         figures[STATUS_COLUMN] = &status;
         if let Some(own) = self.rosters.iter().find(|roster| std::ptr::eq(roster.ruleset, ruleset)) {
             for (column, &place) in own.columns.iter().zip(&own.places) {
                 figures[place] = evaluation.figure(column);
+            }
+        }
+        for (heading, cell) in in_play::HEADINGS.into_iter().zip(played.iter().flatten()) {
+            if let Some(place) = self.headings.get_index_of(heading) {
+                figures[place] = cell;
             }
         }
         roster::figures_line(ruleset, &figures)
