@@ -1,9 +1,9 @@
 //! The lines of an explanation that come from the log and from bonuses.
 
 use super::{
-    Evaluator, Explanation,
+    Evaluator, Explanation, Key, Path,
     handouts::{Account, LogEntry, Sum, Thing},
-    purchases,
+    place, purchases,
 };
 use crate::{
     dice::signed,
@@ -43,6 +43,11 @@ pub(super) fn gains(evaluator: &Evaluator<'_>, id: ChoiceId, member: Option<Opti
     for entry in log(evaluator) {
         lines.extend(sums(&entry.gained, account, &entry.why, "Gained", "+"));
         lines.extend(sums(&entry.spent, account, &entry.why, "Spent", "-"));
+    }
+    if !lines.is_empty() {
+        let position = member.map(|member| Key::Position(evaluator.ruleset.position(member)));
+        let start = place::get(evaluator, &Path { choice: id, keys: position.into_iter().collect() });
+        lines.insert(0, Explanation::new("To start with", evaluator.ruleset.show(&start), None));
     }
     lines
 }
