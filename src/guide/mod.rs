@@ -7,7 +7,9 @@ pub(crate) mod moves;
 mod offer;
 mod progress;
 mod purse;
+mod reasons;
 
 pub(crate) use form::Form;
 pub(crate) use offer::{Offer, Search};
 pub(crate) use progress::Progress;
+pub(crate) use reasons::reasons;

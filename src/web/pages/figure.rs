@@ -4,12 +4,10 @@ use super::character::Opened;
 use crate::{
     diagnostic::Error,
     dice::{Dice, Random},
+    guide::reasons,
     web::visit::{Reply, Visit},
 };
 use serde_json::json;
-
-/// How many levels of an explanation can be unfolded.
-const DEPTH: usize = 4;
 
 pub(super) fn part(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let dice = visit.query.get("roll");
@@ -19,7 +17,7 @@ pub(super) fn part(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     }
     let name = visit.query.get("explain");
     if !name.is_empty() {
-        context["explanation"] = json!(Opened::named(visit)?.evaluation()?.explain(name, DEPTH)?);
+        context["explanation"] = json!(reasons(&Opened::named(visit)?.evaluation()?, name)?);
     }
     Ok(visit.part("figure.html", context))
 }
