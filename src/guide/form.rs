@@ -39,6 +39,8 @@ pub(crate) struct Field {
     /// Whether the character is incomplete without it.
     pub is_open: bool,
     is_entry: bool,
+    /// Whether it is an entry whose position matters, so that it can be changed but not taken out from among the rest.
+    is_numbered: bool,
     /// Whether it is a yes or a no, or has one somewhere inside, as things that are worn and wielded do.
     has_switches: bool,
     /// Whether it can be filled at random.
@@ -185,26 +187,16 @@ fn field(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, control: Contr
         anchor: moves::anchor(evaluator, path),
         name: name(evaluator, path, spot, &answer),
         description: if spot.positions == 0 { choice.about.description.clone() } else { String::new() },
-        answer: match answer.option() {
-            Some(option) if control != Control::Stale => ruleset[option].about.name.clone(),
-            _ if answer.is_there()
-                && (is_answer || matches!(control, Control::Stale | Control::Waiting | Control::Fixed)) =>
-            {
-                ruleset.show(&answer)
-            }
-            _ => String::new(),
-        },
+        answer: shown(evaluator, spot, &control, &answer),
         is_given: spot.given.is_there(),
         is_open: is_answer
             && !answer.is_there()
             && choice.is_required()
             && !matches!(control, Control::Waiting | Control::Fixed),
         is_entry,
+        is_numbered: is_entry && (choice.in_order || (choice.rules.default.is_some() && !choice.is_many())),
         has_switches: control == Control::YesOrNo,
-        can_roll: choice.is_required()
-            || choice.rules.roll.is_some()
-            || choice.rules.random.formulas().next().is_some()
-            || (path.keys.is_empty() && is_filled(ruleset, spot.id)),
+        can_roll: can_roll(evaluator, path, spot),
         dice: dice.map(|dice| dice.to_string()),
         roll: thrown.and_then(|thrown| (thrown.answer == *spot.given).then_some(thrown.roll)),
         problems: vec![],
@@ -212,6 +204,24 @@ fn field(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, control: Contr
         place: path.clone(),
         control,
     }
+}
+
+/// A list or a family shows its answer in its parts, if it has any.
+fn shown(evaluator: &Evaluator<'_>, spot: &Spot<'_>, control: &Control, answer: &Value) -> String {
+    let ruleset = evaluator.ruleset;
+    let is_whole =
+        spot.depth() == Depth::Answer || matches!(control, Control::Stale | Control::Waiting | Control::Fixed);
+    match answer.option() {
+        Some(option) if *control != Control::Stale => ruleset[option].about.name.clone(),
+        _ if answer.is_there() && is_whole => ruleset.show(answer),
+        _ => String::new(),
+    }
+}
+
+fn can_roll(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>) -> bool {
+    let rules = &spot.choice.rules;
+    let is_guided = rules.roll.is_some() || rules.random.formulas().next().is_some();
+    spot.choice.is_required() || is_guided || (path.keys.is_empty() && is_filled(evaluator.ruleset, spot.id))
 }
 
 fn name(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, answer: &Value) -> String {
