@@ -103,12 +103,23 @@ impl Offer {
                 )
             });
         }
-        let unlisted = possible.split_off(possible.len().min(search.more.saturating_add(1).saturating_mul(PAGE)));
-        let mut answers = tried(&evaluator, path, possible);
+        let wanted = search.more.saturating_add(1).saturating_mul(PAGE);
+        let mut unlisted = possible;
+        let mut answers = Vec::new();
+        while wants_more(&answers, &unlisted, wanted) {
+            answers.extend(tried(&evaluator, path, unlisted.drain(..unlisted.len().min(PAGE)).collect()));
+        }
         answers.sort_by_key(|answer| is_long && answer.refusal.is_some());
         let unlisted_allowed = unlisted.iter().filter(|one| one.is_likely).count();
         Self { answers, is_long, filters, unlisted: unlisted.len(), unlisted_allowed }
     }
+}
+
+/// A page is filled with answers that are allowed, unless those are so rare that finding them would take long.
+fn wants_more(answers: &[Offered], unlisted: &[Possible], wanted: usize) -> bool {
+    let Some(next) = unlisted.first() else { return false };
+    let allowed = answers.iter().filter(|answer| answer.refusal.is_none()).count();
+    answers.len() < wanted || (next.is_likely && allowed < wanted / 2 && answers.len() / 4 < wanted)
 }
 
 fn possible(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Vec<Possible> {
