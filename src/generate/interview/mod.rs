@@ -188,6 +188,13 @@ impl<'r> Interview<'r> {
     /// Does what the player picked for a question, or says why not.
     fn answer(&mut self, mut path: Path, question: &Question, action: Action) -> Result<(), String> {
         let mut next = self.state.clone();
+        // A level is changed from what it was, so that what a lower one has no room for is set aside.
+        if let Some((choice, old @ Value::Number(_))) = &self.replaced
+            && path == Path::to(*choice)
+            && matches!(action, Action::Answer(_) | Action::Typed(_))
+        {
+            next.character.decisions[choice.index()] = old.clone();
+        }
         match action {
             Action::Refused(reason) => return Err(reason),
             Action::Answer(answer) => next.character.set(&question.path, &answer).map_err(summary)?,
