@@ -1,9 +1,12 @@
 //! Listing everything that a character can fail, with the choices that each check reads.
 
 use super::{dependencies::Input, graph::Graph};
-use crate::model::{
-    Behaviour, Check, ChoiceId, ChoiceSet, Derived, Gravity, Operation, OptionId, Rule, Rulebook, Scheduled, Shape,
-    SupplyId, Test,
+use crate::{
+    diagnostic::Severity,
+    model::{
+        Behaviour, Check, ChoiceId, ChoiceSet, Derived, Gravity, Operation, OptionId, Rule, Rulebook, Scheduled, Shape,
+        SupplyId, Test,
+    },
 };
 
 /// In the order of the last choice that each reads.
@@ -69,7 +72,7 @@ pub(super) fn checks(graph: &Graph<'_>, order: &[ChoiceId]) -> Vec<Scheduled> {
 }
 
 fn gravity(rule: &Rule) -> Gravity {
-    match (rule.is_error, rule.reroll) {
+    match (rule.severity == Severity::Error, rule.reroll) {
         (true, _) => Gravity::Illegal,
         (false, true) => Gravity::Avoided,
         (false, false) => Gravity::Warning,

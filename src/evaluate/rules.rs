@@ -125,13 +125,10 @@ fn describe(evaluator: &Evaluator<'_>, rule: &Rule, frame: &Frame<'_>) -> Diagno
         .label(rule.formula().map_or(span, |test| &test.span), format!("the rule `{id}`"));
     let error = match &rule.help {
         Some(help) => error.help(evaluator.text(help, frame)),
-        None if rule.is_note => error,
+        None if rule.severity == Severity::Note => error,
         None => error.hint(Hint::Waive(id.clone())),
     };
-    if rule.is_note {
-        return error.with_severity(Severity::Note);
-    }
-    if rule.is_error { error } else { error.warning() }
+    error.with_severity(rule.severity)
 }
 
 /// The decisions behind a failure: the member's own, those that the test names, then all that it reads.

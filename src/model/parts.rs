@@ -3,7 +3,10 @@
 use super::{
     ChoiceId, ChoiceSet, EffectId, Formula, GrantId, Item, KindId, Op, OptionId, RuleId, Shape, Type, Value, ValueId,
 };
-use crate::{diagnostic::Span, number::Rounding};
+use crate::{
+    diagnostic::{Severity, Span},
+    number::Rounding,
+};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -386,9 +389,7 @@ pub(crate) struct Rule {
     pub test: Test,
     pub message: Option<Formula>,
     pub help: Option<Formula>,
-    pub is_error: bool,
-    /// Whether it only tells the player something, as that a level is due.
-    pub is_note: bool,
+    pub severity: Severity,
     /// Whether the generator avoids it even as a warning.
     pub reroll: bool,
     pub reads: ChoiceSet,

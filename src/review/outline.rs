@@ -1,7 +1,7 @@
 //! A ruleset as definitions with labelled facts, to list and to compare.
 
 use crate::{
-    diagnostic::{one_line, words},
+    diagnostic::{Severity, one_line, words},
     limits,
     model::{
         About, Behaviour, Choice, Derived, Each, Effect, Formula, Grant, Kind, Op, Operation, Owner, Repetition, Rule,
@@ -318,10 +318,8 @@ fn rule<'r>(ruleset: &'r Ruleset, rule: &'r Rule) -> Definition<'r> {
         definition.text("passes", &joined(rules.iter().map(|&id| &ruleset[id].about.id), ", "));
     }
     definition.each(ruleset, rule.each.as_ref());
-    if rule.is_note {
-        definition.text("severity", "note");
-    } else if !rule.is_error {
-        definition.text("severity", if rule.reroll { "warning, rerolled" } else { "warning" });
+    if rule.severity != Severity::Error {
+        definition.text("severity", &format!("{}{}", rule.severity, if rule.reroll { ", rerolled" } else { "" }));
     }
     definition.wording("help", rule.help.as_ref());
     definition

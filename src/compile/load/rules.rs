@@ -41,8 +41,7 @@ fn declare(loader: &mut Loader<'_>, (id, node): Entry<'_>) {
         test: Test::Formula(Formula::invalid(&node.key)),
         message: None,
         help: None,
-        is_error: true,
-        is_note: false,
+        severity: Severity::Error,
         reroll: false,
         reads: Default::default(),
     });
@@ -61,12 +60,11 @@ fn define_rule(loader: &mut Loader<'_>, at: usize, section: &Section<'_>) {
     let help = checker.message(node, "help");
     section.forbid_without("each", &["as"], loader.log);
     let severity = section.word("severity", &SEVERITIES, loader.log).unwrap_or(Severity::Error);
-    let is_error = severity == Severity::Error;
-    let is_note = severity == Severity::Note;
+
     let reroll = node.flag("reroll", loader.log);
     let about = loader.book.rules[at].about.clone();
     loader.book.rules[at] =
-        Rule { about, each, when, test, message, help, is_error, is_note, reroll, reads: Default::default() };
+        Rule { about, each, when, test, message, help, severity, reroll, reads: Default::default() };
 }
 
 fn look_ahead(loader: &mut Loader<'_>, section: &Section<'_>) -> Test {
