@@ -29,7 +29,6 @@ pub(crate) struct Search {
 
 #[derive(Serialize)]
 pub(crate) struct Offer {
-    /// Those that are allowed come first.
     answers: Vec<Offered>,
     /// Whether there are so many that they can be searched.
     is_long: bool,
@@ -51,6 +50,8 @@ struct Offered {
     clash: Option<String>,
     dead_end: Option<String>,
     is_chosen: bool,
+    /// Whether it is refused, and not worth a place beside the rest.
+    is_folded: bool,
 }
 
 /// An answer that has not been tried yet.
@@ -90,26 +91,26 @@ impl Offer {
         evaluator.cut_short(path.choice);
         let place = Place::at(&evaluator, path);
         let mut possible = possible(&evaluator, &place.spot(evaluator.ruleset));
-        let is_long = possible.len() > FEW;
+        let is_long = possible.len() > 4 * FEW || possible.iter().filter(|one| one.is_likely).count() > FEW;
         let mut filters = vec![];
         if is_long {
             let likely = possible.iter().filter(|one| one.is_likely);
             filters = figures::filters(likely.map(|one| &one.figures), &search.filters);
             possible.retain(|one| one.figures.passes(&search.filters) && is_found(&evaluator, one, &search.text));
-            possible.sort_by_key(|one| {
-                (
-                    !one.is_likely,
-                    !words::loose(&evaluator.ruleset.show(&one.answer)).contains(&words::loose(&search.text)),
-                )
-            });
         }
+        let typed = words::loose(&search.text);
+        possible.sort_by_cached_key(|one| {
+            (!one.is_likely, !words::loose(&evaluator.ruleset.show(&one.answer)).contains(&typed))
+        });
         let wanted = search.more.saturating_add(1).saturating_mul(PAGE);
         let mut unlisted = possible;
         let mut answers = Vec::new();
         while wants_more(&answers, &unlisted, wanted) {
             answers.extend(tried(&evaluator, path, unlisted.drain(..unlisted.len().min(PAGE)).collect()));
         }
-        answers.sort_by_key(|answer| is_long && answer.refusal.is_some());
+        for answer in &mut answers {
+            answer.is_folded |= is_long && answer.refusal.is_some() && !answer.is_chosen;
+        }
         let unlisted_allowed = unlisted.iter().filter(|one| one.is_likely).count();
         Self { answers, is_long, filters, unlisted: unlisted.len(), unlisted_allowed }
     }
@@ -170,6 +171,7 @@ fn tried(evaluator: &Evaluator<'_>, path: &Path, possible: Vec<Possible>) -> Vec
         }
         let is_chosen = current.option().map_or(current == one.answer, |option| one.answer.option() == Some(option));
         offered.push(Offered {
+            is_folded: refusal.is_some() && !one.is_likely && !is_chosen,
             value,
             name,
             description,
