@@ -1,11 +1,6 @@
 //! An explanation as a player reads it: with names in place of ids, and without files and lines.
 
-use crate::{
-    character::Evaluation,
-    diagnostic::Error,
-    evaluate::Explanation,
-    model::{Global, Ruleset},
-};
+use crate::{character::Evaluation, diagnostic::Error, evaluate::Explanation, model::Ruleset};
 
 /// How many levels can be unfolded.
 const DEPTH: usize = 4;
@@ -20,21 +15,16 @@ fn named(ruleset: &Ruleset, mut line: Explanation) -> Explanation {
     line
 }
 
-/// `score.con` is "Score (Constitution)". Nothing, for a line that is not about a definition.
+/// `score.con` is "Score (Constitution)", and `dwarf.speed` is "Dwarf (speed)". Nothing, for a line that is about neither.
 fn name(ruleset: &Ruleset, path: &str) -> Option<String> {
+    let kinds: Vec<_> = ruleset.kind_ids().collect();
+    let option = |id: &str| {
+        let mut named = ruleset.options_named(&kinds, id).into_iter().map(|option| &ruleset[option].about);
+        named.find(|about| about.id == id).map(|about| about.name.clone())
+    };
     let mut keys = path.split(['.', '[', ']']).filter(|key| !key.is_empty());
-    let id = keys.next()?;
-    let global = ruleset.names.get(id).copied()?;
-    let kind = match global {
-        Global::Value(value) => ruleset[value].kind(),
-        Global::Choice(choice) => ruleset[choice].shape.kind(),
-        _ => None,
-    };
-    let member = |key: &str| match ruleset.options_named(kind.as_slice(), key)[..] {
-        [option] => ruleset[option].about.name.clone(),
-        _ => key.replace('_', " "),
-    };
-    let members: Vec<_> = keys.map(member).collect();
-    let name = &ruleset.about(global).name;
-    Some(if members.is_empty() { name.clone() } else { format!("{name} ({})", members.join(", ")) })
+    let first = keys.next()?;
+    let name = ruleset.names.get(first).map(|&global| ruleset.about(global).name.clone()).or_else(|| option(first))?;
+    let rest: Vec<_> = keys.map(|key| option(key).unwrap_or_else(|| key.replace('_', " "))).collect();
+    Some(if rest.is_empty() { name } else { format!("{name} ({})", rest.join(", ")) })
 }
