@@ -180,6 +180,14 @@ impl Dice {
         Ok(Self(Arc::new(Measured { plain: roll::Plain::of(&term), run: bounds::Run::of(&term), term, terms, thrown })))
     }
 
+    /// Its pools of a fixed size, in the order that they are written.
+    pub(crate) fn pools(&self) -> Vec<&pool::Pool> {
+        match self.term() {
+            Term::Pool(pool) => vec![pool],
+            other => other.parts().flat_map(Self::pools).collect(),
+        }
+    }
+
     fn term(&self) -> &Term {
         &self.0.term
     }

@@ -150,6 +150,11 @@ fn check_size(count: i64, sides: i64) -> Result<(), Fault> {
 }
 
 impl Pool {
+    /// What is done to the dice, each with its number.
+    pub fn modifiers(&self) -> &[(Modifier, i64)] {
+        &self.modifiers
+    }
+
     pub(super) fn new(
         count: i64,
         sides: Sides<i64>,
