@@ -10,10 +10,15 @@ pub(super) const PAGE_END: &str = "</body>\n</html>\n";
 
 pub(super) const SHEET_STYLE: &str = include_str!("html/sheet.css");
 pub(super) const PARTY_STYLE: &str = include_str!("html/party.css");
+pub(super) const BOOK_STYLE: &str = include_str!("html/book.css");
 
 /// The colours and fonts, and the style of every printout, for a page that shows them among other things.
-pub const STYLES: &str =
-    concat!(include_str!("html/base.css"), include_str!("html/sheet.css"), include_str!("html/party.css"));
+pub const STYLES: &str = concat!(
+    include_str!("html/base.css"),
+    include_str!("html/sheet.css"),
+    include_str!("html/party.css"),
+    include_str!("html/book.css")
+);
 
 /// The printouts' templates, to which more can be added. The `.html` in a name makes every value escaped.
 pub fn environment() -> Environment<'static> {
@@ -21,6 +26,7 @@ pub fn environment() -> Environment<'static> {
     for (name, text) in [
         ("start.html", include_str!("html/start.html")),
         ("sheet.html", include_str!("html/sheet.html")),
+        ("book.html", include_str!("html/book.html")),
         ("party.html", include_str!("html/party.html")),
     ] {
         templates.add_template(name, text).expect("the built-in templates are valid");

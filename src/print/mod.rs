@@ -2,6 +2,8 @@
 
 mod answers;
 mod blank;
+#[doc(hidden)]
+pub(crate) mod book;
 mod cells;
 #[doc(hidden)]
 pub(crate) mod changes;
@@ -29,6 +31,7 @@ pub(crate) mod roster;
 pub(crate) mod starter;
 mod summary;
 mod text;
+pub(crate) mod words;
 
 pub(crate) use fill::step_summary;
 

@@ -35,6 +35,18 @@ impl Location {
         }
     }
 
+    /// What to ask for, to load it again.
+    pub fn request(&self) -> Request {
+        match self {
+            Self::Shipped(id) => Request::typed(id),
+            // The `./` keeps it a path even if a ruleset of that name is shipped.
+            Self::Path(path, _) if shipped_id(&path.to_string_lossy()).is_some() => {
+                Request::typed(&Path::new(".").join(path).to_string_lossy())
+            }
+            Self::Path(path, _) => Request::typed(&path.to_string_lossy()),
+        }
+    }
+
     /// The same for every way of naming one place.
     pub(crate) fn identity(&self) -> Self {
         match self {

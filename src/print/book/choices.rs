@@ -1,0 +1,187 @@
+//! What a choice asks of a player.
+
+use super::{
+    document::Entry,
+    tables,
+    usage::{Usage, is_printed_in_place},
+};
+use crate::{
+    model::{Bound, Choice, ChoiceId, Formula, Op, Owner, Rulebook, Type, Value},
+    print::words::{
+        Context, Sense, Text, anchors, bare, clause, constants, demand_on, each_of, english, kind_word, member_word,
+        noun, say,
+    },
+};
+
+/// The options of a kind are named in place, if there are no more than this.
+const MOST_NAMED: usize = 8;
+
+/// A top-level choice.
+pub(super) fn entry(book: &Rulebook, usage: &Usage<'_>, id: ChoiceId) -> Entry {
+    let mut entry = Entry::about(anchors::choice(book, id), &book[id].about);
+    let context = Context::new(book, Owner::Ruleset).choosing(id);
+    entry.rule("", [Text::joined(sentences(&context, id).into_iter().map(Text::sentence), " ")]);
+    add_table(&mut entry, &context, usage, id);
+    entry
+}
+
+/// The choices that taking an option opens, added to its entry.
+pub(super) fn add_own(entry: &mut Entry, context: &Context<'_>, usage: &Usage<'_>, choices: &[ChoiceId]) {
+    for &id in choices {
+        let about = &context.book[id].about;
+        let context = context.choosing(id);
+        let description =
+            Some(Text::from(crate::diagnostic::one_line(&about.description))).filter(|text| !text.is_empty());
+        let said = description.into_iter().chain(sentences(&context, id));
+        entry.rule(&about.name, [Text::joined(said.map(Text::sentence), " ")]);
+        add_table(entry, &context, usage, id);
+    }
+}
+
+fn own_table<'r>(book: &Rulebook, choice: &'r Choice) -> Option<&'r crate::model::Table> {
+    match choice.rules.rows.as_ref()?.as_constant()? {
+        Value::Table(table) if is_printed_in_place(book, table) => Some(table),
+        _ => None,
+    }
+}
+
+fn add_table(entry: &mut Entry, context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) {
+    let choice = &context.book[id];
+    if let Some(table) = own_table(context.book, choice)
+        && let Some(dice) = &choice.rules.roll
+    {
+        entry.tables.push(tables::rolled(context.book, usage, &choice.about.name, &noun(context, dice).text, table));
+    }
+}
+
+fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
+    let choice = &context.book[id];
+    let rules = &choice.rules;
+    let said = |formula: &Formula| noun(context, formula).text;
+    let mut sentences = vec![with_conditions(context, choice, task(context, choice))];
+    if let Some(count) = rules.count.as_ref().filter(|_| fixed_count(choice).is_none()) {
+        let lead = if rules.goes_on.is_some() { "the most that you can have is " } else { "how many: " };
+        sentences.push(say![lead, said(count)]);
+    }
+    if let Some(test) = &rules.goes_on {
+        sentences.push(say!["go on, one at a time, for as long as ", clause(context, test, Sense::PLAIN)]);
+    }
+    if let Some(numbers) = &rules.arrange {
+        let lead = if rules.roll.is_some() { "or, in place of rolling, assign " } else { "assign " };
+        sentences.push(say![lead, "these numbers as you like: ", said(numbers)]);
+    }
+    if let Some(range) = rules.range.as_ref().filter(|_| !is_range_in_task(choice)) {
+        sentences.push(say!["it can be ", said(range)]);
+    }
+    if let Some(filter) = &rules.filter {
+        sentences.push(demand_on(context, filter, Bound::Candidate));
+    }
+    if let Some(default) = &rules.default {
+        let lead = if choice.is_many() { "you start with " } else { "unless you say otherwise, it is " };
+        sentences.push(say![lead, default_words(context, default)]);
+    }
+    let remarks = [
+        (choice.distinct, "no two may be the same"),
+        (choice.in_order && rules.goes_on.is_none(), "each is judged by what you had before it"),
+        (choice.optional, "you may leave it out"),
+        (choice.once, "it is settled once, and does not change later"),
+    ];
+    sentences.extend(remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.into()));
+    sentences
+}
+
+fn default_words(context: &Context<'_>, default: &Formula) -> Text {
+    match default.as_constant() {
+        Some(value) => constants::value(context.book, value),
+        None => noun(context, default).text,
+    }
+}
+
+/// `if you have Scholar, for each class, choose ...`
+fn with_conditions(context: &Context<'_>, choice: &Choice, task: Text) -> Text {
+    let rules = &choice.rules;
+    let mut text = Text::default();
+    if let Some(when) = &rules.when {
+        text.push(say!["if ", clause(context, when, Sense::PLAIN), ", "]);
+    }
+    if let Some(each) = &rules.each {
+        text.push(say!["for each ", each_of(context, &member_word(context.book, each), &each.source)]);
+        if let Some(when) = &rules.member_when {
+            text.push(say![" where ", clause(context, when, Sense::PLAIN)]);
+        }
+        text.push(", ");
+    }
+    say![text, task]
+}
+
+fn fixed_count(choice: &Choice) -> Option<i64> {
+    if choice.rules.goes_on.is_some() { None } else { choice.rules.count.as_ref()?.as_constant()?.number()?.whole() }
+}
+
+fn is_range_in_task(choice: &Choice) -> bool {
+    let is_plain = |range: &Formula| matches!(bare(range).op, Op::Constant(Value::Range(_)));
+    choice.rules.roll.is_none() && choice.rules.range.as_ref().is_some_and(is_plain)
+}
+
+fn task(context: &Context<'_>, choice: &Choice) -> Text {
+    if let Some(dice) = &choice.rules.roll {
+        return rolling(context, choice, dice);
+    }
+    match &choice.answer {
+        Type::Option(_) => picking(context.book, choice),
+        Type::Bool => "answer yes or no".into(),
+        Type::Text if choice.shape.has_entries() => say!["write down ", amount(choice, "entry")],
+        Type::Text => "write it down in your own words".into(),
+        _ => match choice.rules.range.as_ref().and_then(Formula::as_constant) {
+            Some(range) if is_range_in_task(choice) => {
+                say!["choose ", amount(choice, "number"), ": ", constants::value(context.book, range)]
+            }
+            _ => say!["choose ", amount(choice, "number")],
+        },
+    }
+}
+
+/// `one skill`, `three skills`, `any number of skills`.
+fn amount(choice: &Choice, word: &str) -> String {
+    let plural = english::plural(word);
+    match fixed_count(choice) {
+        Some(count) => english::counted(count, word),
+        None if choice.is_many() => format!("any number of {plural}"),
+        None if choice.shape.has_entries() => plural,
+        None => english::counted(1, word),
+    }
+}
+
+fn rolling(context: &Context<'_>, choice: &Choice, dice: &Formula) -> Text {
+    let mut text = say!["roll ", noun(context, dice).inside()];
+    match &choice.rules.rows {
+        Some(_) if own_table(context.book, choice).is_some() => text.push(" on this table"),
+        Some(rows) => text.push(say![" on ", noun(context, rows).inside()]),
+        None => {}
+    }
+    match fixed_count(choice) {
+        Some(1) => {}
+        Some(count) => text.push(format!(" {}", english::counted(count, "time"))),
+        None if choice.shape.has_entries() => text.push(" for each"),
+        None => {}
+    }
+    say![text, if choice.free { ", or choose" } else { "" }]
+}
+
+fn picking(book: &Rulebook, choice: &Choice) -> Text {
+    let &[kind] = choice.kinds() else {
+        let link = |&kind: &_| Text::link(&english::plural(&kind_word(book, kind)), anchors::kind(book, kind));
+        return say![
+            "choose ",
+            amount(choice, "thing"),
+            " from the ",
+            Text::series(choice.kinds().iter().map(link), "and")
+        ];
+    };
+    let chosen = Text::link(&amount(choice, &kind_word(book, kind)), anchors::kind(book, kind));
+    let options = book[kind].options();
+    if choice.rules.filter.is_some() || !(1..=MOST_NAMED).contains(&options.len()) {
+        return say!["choose ", chosen];
+    }
+    say!["choose ", chosen, ": ", Text::series(options.map(|option| anchors::option_link(book, option)), "or")]
+}

@@ -1,0 +1,119 @@
+//! The chapter on making a character: each step, with its choices, and the budgets and rules that it completes.
+
+use super::{
+    choices,
+    document::{Entry, Fact, Role},
+    usage::Usage,
+};
+use crate::{
+    diagnostic::{Severity, one_line},
+    model::{ChoiceSet, Formula, Item, Owner, RuleId, Rulebook, Step, Test, Value, ValueId},
+    print::words::{Context, Sense, Text, anchors, clause, each_of, member_word, noun, say},
+};
+
+pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>) -> Entry {
+    let mut chapter = Entry::new(anchors::chapter("steps"), "Making a character");
+    let mut steps: Vec<_> = book.steps.iter().map(|step| entry(book, usage, step)).collect();
+    let mut place = |reads: &ChoiceSet, entry: Entry| {
+        let last = book.steps.iter().rposition(|step| step.choices.iter().any(|&choice| reads.contains(choice)));
+        match last {
+            Some(step) => steps[step].children.push(entry),
+            None => chapter.children.push(entry),
+        }
+    };
+    for id in book.value_ids() {
+        if let Some(spending) = &book[id].budget {
+            place(if spending.spenders.is_empty() { &book[id].reads } else { &spending.spenders }, budget(book, id));
+        }
+    }
+    for id in book.rule_ids() {
+        place(&book[id].reads, rule(book, id));
+    }
+    steps.retain(Entry::says_anything);
+    for (number, step) in (1..).zip(&mut steps) {
+        step.tag = format!("Step {number}");
+    }
+    chapter.add(Fact::new("The steps", Role::Figure, steps.iter().map(Entry::link)));
+    chapter.children.splice(0..0, steps);
+    chapter
+}
+
+fn entry(book: &Rulebook, usage: &Usage<'_>, step: &Step) -> Entry {
+    let mut entry = Entry::about(anchors::step(&step.about.id), &step.about);
+    entry.children = step.choices.iter().map(|&choice| choices::entry(book, usage, choice)).collect();
+    if entry.children.iter().any(|choice| choice.description == entry.description) {
+        entry.description = Text::default().into();
+    }
+    let context = Context::new(book, Owner::Ruleset);
+    let figure = |item: &Item| Some(noun(&context, item.content.as_ref()?).inside());
+    let figures = Text::series(step.show.iter().filter_map(figure), "and");
+    if !figures.is_empty() {
+        entry.rule("", [say!["in this step you work out ", figures]]);
+    }
+    entry
+}
+
+fn budget(book: &Rulebook, id: ValueId) -> Entry {
+    let value = &book[id];
+    let context = &Context::new(book, Owner::Ruleset);
+    let mut entry = Entry { tag: "Budget".into(), ..Entry::about(anchors::value(book, id), &value.about) };
+    entry.rule("Only if", value.when.iter().map(|when| clause(context, when, Sense::PLAIN)));
+    let unit = if value.unit.is_empty() { String::new() } else { format!(", in {}", value.unit) };
+    for (label, figure) in ["You have", "You spend"].into_iter().zip(value.formula.parts()) {
+        entry.rule(&format!("{label}{unit}"), [noun(context, figure).text]);
+    }
+    if value.budget.as_ref().is_some_and(|budget| budget.warns_if_unspent) {
+        entry.rule("", ["what you do not spend is lost".into()]);
+    }
+    entry
+}
+
+fn rule(book: &Rulebook, id: RuleId) -> Entry {
+    let rule = &book[id];
+    let context = &Context::new(book, Owner::Ruleset).within(rule.each.as_ref());
+    let mut text = Text::default();
+    if let Some(each) = &rule.each {
+        text.push(say!["for each ", each_of(context, &member_word(book, each), &each.source), ", "]);
+    }
+    if let Some(when) = &rule.when {
+        text.push(say!["if ", clause(context, when, Sense::PLAIN), ", then "]);
+    }
+    let mut entry = Entry::about(anchors::rule(book, id), &rule.about);
+    entry.tag = match rule.severity {
+        Severity::Error => "Rule",
+        Severity::Warning => "Advice",
+        Severity::Note => "Note",
+    }
+    .into();
+    let is_binding = rule.severity == Severity::Error;
+    if is_binding {
+        entry.rule("", [say![text, test(context, &rule.test, Sense::DEMAND)]]);
+    } else {
+        entry.rule("", [say![text, "check that ", test(context, &rule.test, Sense::PLAIN)]]);
+    }
+    if let Some(message) = rule.message.as_ref().and_then(fixed_text) {
+        entry.rule(if is_binding { "In short" } else { "If not" }, [message.into()]);
+    }
+    entry
+}
+
+fn test(context: &Context<'_>, test: &Test, sense: Sense) -> Text {
+    let book = context.book;
+    match test {
+        Test::Formula(test) => clause(context, test, sense),
+        Test::LookAhead(choices, rules) => {
+            let choices = Text::series(choices.iter().map(|&choice| anchors::choice_link(book, choice)), "and");
+            let rules = rules.iter().map(|&rule| Text::link(&book[rule].about.name, anchors::rule(book, rule)));
+            let verb = sense.verb("be", false);
+            say!["there ", verb, " some ", choices, " that would let you meet ", Text::series(rules, "and")]
+        }
+    }
+}
+
+/// A message that is the same for every character.
+fn fixed_text(message: &Formula) -> Option<String> {
+    match message.parts()[..] {
+        [only] if let Some(Value::Text(text)) = only.as_constant() => Some(one_line(text)),
+        _ => None,
+    }
+}
