@@ -15,6 +15,7 @@ pub use crate::{
     },
     odds::Sampling,
     print::{
+        book::Book,
         changes::{Carried, CharacterChanges, Converted, change_lines},
         columns::{hanging, table},
         companions::Companions,

@@ -63,6 +63,9 @@ pub(super) enum Command {
     /// Show saved characters, or print a blank sheet
     #[command(after_help = examples!("sheet brunna.toml", "sheet brunna.toml ash.toml -o sheets.html", "sheet bandits --format line", "sheet heroes --party -o party.html", "sheet --blank old-school -o blank.html"))]
     Sheet(Sheet),
+    /// Write the rules out as a booklet for players
+    #[command(after_help = examples!("book old-school -o rules.html", "book old-school --with lizardfolk -o our-rules.html", "book heritage -o rules.md"))]
+    Book(Book),
     /// Show where a number comes from, or why a rule passes or fails
     #[command(after_help = examples!("explain brunna.toml armor_class", "explain brunna.toml score.con", "explain brunna.toml rule.class_minimum"))]
     Explain(Explain),
@@ -239,6 +242,17 @@ pub(super) struct Sheet {
     pub with: With,
     /// How to show them. `line` is a stat line each
     #[arg(long, value_parser = formats(&["text", "json", "html", "markdown", "csv", "line"]))]
+    pub format: Option<Format>,
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Args)]
+pub(super) struct Book {
+    #[command(flatten)]
+    pub rules: Rules,
+    /// How to write it. Without -o, the default is markdown
+    #[arg(long, value_parser = formats(&["html", "markdown"]))]
     pub format: Option<Format>,
     #[command(flatten)]
     pub target: Target,

@@ -2,6 +2,7 @@
 
 mod advice;
 mod args;
+mod book;
 mod check;
 mod convert;
 mod dice;
@@ -62,6 +63,7 @@ fn run(command: Command, out: &mut Out) -> Done {
         Command::New(args) => edit::new(&args, out),
         Command::Edit(args) => edit::run(&args, out.with_format(args.report.format)),
         Command::Sheet(args) => show::sheets(&args, out.with_format(args.format)),
+        Command::Book(args) => book::run(&args, out.with_format(args.format)),
         Command::Explain(args) => show::explain(&args, out.with_format(args.report.format)),
         Command::Convert(args) => convert::run(&args, out.with_format(args.report.format)),
         Command::Check(args) => check::run(&args, out.with_format(args.format)),
