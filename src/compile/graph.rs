@@ -21,6 +21,8 @@ pub(super) struct Graph<'r> {
     /// Each input that looks back, with one that it reads there.
     past: Vec<(u32, u32)>,
     facts: Vec<Facts>,
+    /// For each input, the length of the longest chain that it starts.
+    chains: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,8 +63,14 @@ fn starts(book: &Rulebook) -> IndexSet<Input, FxBuildHasher> {
 
 impl<'r> Graph<'r> {
     pub fn new(book: &'r Rulebook, log: &mut Log) -> Option<Self> {
-        let mut graph =
-            Self { statics: Statics::new(book), inputs: starts(book), links: vec![], past: vec![], facts: vec![] };
+        let mut graph = Self {
+            statics: Statics::new(book),
+            inputs: starts(book),
+            links: vec![],
+            past: vec![],
+            facts: vec![],
+            chains: vec![],
+        };
         let mut work = 0;
         while let Some(&input) = graph.inputs.get_index(graph.links.len()) {
             let edges = graph.statics.edges(input);
@@ -91,10 +99,15 @@ impl<'r> Graph<'r> {
         }
         let order = loops::sort(&graph, log);
         graph.gather_facts(&order);
+        graph.chains = order;
         if !graph.past.is_empty() {
             graph.gather_past_reads();
         }
         Some(graph)
+    }
+
+    pub fn chain_from(&self, input: Input) -> usize {
+        self.inputs.get_index_of(&node(input)).map_or(0, |at| self.chains[at])
     }
 
     /// The largest sets of inputs that all reach one another, each after those that it reads.

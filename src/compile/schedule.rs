@@ -2,8 +2,8 @@
 
 use super::{Log, Statics, checklist, dependencies::Input, graph::Graph, history, loops, order, sequels, supplies};
 use crate::model::{
-    Behaviour, Block, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, Formula, Gate, Grant, Influence, Influences,
-    Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
+    Behaviour, Block, Chains, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, Formula, Gate, Grant, Influence,
+    Influences, Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
 };
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -178,6 +178,7 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
     }
     slots.first_supply = inputs.len();
     inputs.extend((0..book.supplies.all.len()).map(|at| Input::Held(SupplyId(at))));
+    slots.chains = chains(graph, &inputs);
     for input in inputs {
         let facts = graph.facts(input);
         add_slot(&mut slots, facts.circle, &facts.reads);
@@ -190,6 +191,20 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
         }
     }
     slots
+}
+
+/// `inputs` are by slot.
+fn chains(graph: &Graph<'_>, inputs: &[Input]) -> Option<Chains> {
+    let lengths: Vec<_> = inputs.iter().map(|&input| graph.chain_from(input)).collect();
+    if lengths.iter().all(|&length| length <= Chains::SHORT) {
+        return None;
+    }
+    let mut values: Vec<_> = inputs
+        .iter()
+        .filter_map(|&input| if let Input::Value(id, member) = input { Some((id, member)) } else { None })
+        .collect();
+    values.sort_by_key(|&(id, member)| graph.chain_from(Input::Value(id, member)));
+    Some(Chains { lengths, shortest_first: values })
 }
 
 /// Makes room for a result that reads some choices, and gives its slot.

@@ -13,6 +13,8 @@ pub(super) struct Cache {
     pub sums: Sums,
     /// How often the character has been read. Work that leaves this alone has read only the ruleset and its frame.
     pub readings: Cell<u64>,
+    /// How many values are being worked out, one inside another. It is counted only where chains are long.
+    pub depth: Cell<usize>,
     /// What each top-level choice picks, then what each round of grants and defaults adds.
     pub layers: Box<[OnceCell<Layer>]>,
     /// The picks that do not count in the rounds that are yet to be found, while requirements are tried without them.
@@ -28,6 +30,7 @@ impl Cache {
             filled: vec![Cell::new(0); slots.circles.len().div_ceil(64)].into(),
             sums: Sums::default(),
             readings: Cell::new(0),
+            depth: Cell::new(0),
             layers: (0..ruleset.top_level + slots.rounds.len()).map(|_| OnceCell::new()).collect(),
         }
     }

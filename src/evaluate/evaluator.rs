@@ -179,7 +179,12 @@ impl<'r> Evaluator<'r> {
     #[inline]
     pub fn value(&self, id: ValueId, member: Option<OptionId>) -> &Value {
         let slot = self.ruleset.slot(id, member);
-        self.cache.result(slot, || effects::work_out(self, id, member, self.ruleset.schedule.slots.circles[slot]))
+        let slots = &self.ruleset.schedule.slots;
+        let work = || effects::work_out(self, id, member, slots.circles[slot]);
+        self.cache.result(slot, || match &slots.chains {
+            None => work(),
+            Some(chains) => super::chains::work_out(self, chains, slot, work),
+        })
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod cache;
+mod chains;
 pub(crate) mod checks;
 pub(crate) mod distinct;
 pub(crate) mod effects;

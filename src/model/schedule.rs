@@ -68,6 +68,21 @@ pub(crate) struct Slots {
     pub dependents: Vec<Vec<Block>>,
     /// For each round of grants and defaults, the choices that it reads.
     pub rounds: Vec<ChoiceSet>,
+    /// Absent if no chain is long.
+    pub chains: Option<Chains>,
+}
+
+/// How long a chain of values, each reading the next, each value starts.
+#[derive(Debug)]
+pub(crate) struct Chains {
+    /// By slot.
+    pub lengths: Vec<usize>,
+    pub shortest_first: Vec<(ValueId, Option<OptionId>)>,
+}
+
+impl Chains {
+    /// Any stack has room for a chain of this length.
+    pub const SHORT: usize = 64;
 }
 
 /// Some of 64 slots in a row, a bit for each.
