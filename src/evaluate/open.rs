@@ -52,6 +52,9 @@ fn lack(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, extent: &Extent
     if answer.is_known() || evaluator.holds(spot.choice.rules.when.as_ref(), &spot.frame) != Some(true) {
         return None;
     }
+    if spot.choice.is_asked_by_member && !wants_a_member(evaluator, spot, extent) {
+        return None;
+    }
     if spot.given.is_none() {
         return Some(Open { path: path.clone(), missing: None });
     }
@@ -70,6 +73,17 @@ fn lack(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, extent: &Extent
         _ => format!("{noun} {} of {}", words::series(gaps.iter().map(|at| at + 1), "and"), answer.parts()),
     };
     Some(Open { path: path.clone(), missing: Some(missing) })
+}
+
+/// Whether some member lacks an answer that it is known to need, whatever the open choices turn out to be.
+fn wants_a_member(evaluator: &Evaluator<'_>, family: &Spot<'_>, extent: &Extent<'_>) -> bool {
+    let mut is_wanted = false;
+    walk::for_each_part(evaluator, family, extent, &mut |_, member| {
+        let is_in_doubt =
+            matches!(walk::extent(evaluator, member), Extent::Undecided | Extent::Entries(Length::Unknown));
+        is_wanted |= !is_in_doubt && !walk::answer(evaluator, member).is_known();
+    });
+    is_wanted
 }
 
 /// The places in a top-level choice that could be answered now, optional ones included. A list is filled in order,
