@@ -4,7 +4,7 @@ use super::{choice_rules::add_candidate, types};
 use crate::{
     compile::check::Checker,
     diagnostic::{Code, Diagnostic},
-    model::{Choice, Formula, KindId, Randomly, Round, Shape, Type},
+    model::{Bound, Choice, Formula, KindId, Randomly, Round, Shape, Type},
     syntax::{
         document::{Data, Node, Section},
         keys,
@@ -24,6 +24,13 @@ pub(super) fn read(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> R
     let lines = node.listed("picks").iter();
     let rounds = lines.filter_map(|line| checker.scoped(|checker| round(checker, line, choice))).collect();
     let weight = checker.scoped(|checker| {
+        // An option's choice can have its kind's id. Its answer is not made yet, so the name can only mean the candidate.
+        if let [kind] = *choice.kinds()
+            && choice.shape == Shape::Single
+            && checker.book[kind].about.id == choice.about.id
+        {
+            checker.scope.add(&choice.about.id, Type::of_kind(kind), Bound::Candidate);
+        }
         add_candidate(checker, choice.kinds());
         checker.optional(node, "weight", &Type::Number)
     });
