@@ -249,3 +249,9 @@ pub(super) fn without<'r>(evaluator: &Evaluator<'r>, absent: &[HoldingId]) -> Ev
 pub(crate) fn picks<'a>(evaluator: &'a Evaluator<'_>) -> impl Iterator<Item = &'a Value> + use<'a> {
     all(evaluator).filter(|(_, holding)| holding.how != How::Granted).map(|(_, holding)| &holding.pick)
 }
+
+/// Every option that is granted and not picked, with its answers.
+pub(crate) fn granted<'a>(evaluator: &'a Evaluator<'_>) -> impl Iterator<Item = &'a Value> + use<'a> {
+    let counted = all(evaluator).filter(|(_, holding)| holding.counts && holding.how == How::Granted);
+    counted.map(|(_, holding)| &holding.pick)
+}

@@ -1,12 +1,15 @@
 //! The sheet of a ruleset that lays out no sections.
 
 use super::{Cell, Section, cells::Filler, fill::NOTE_LINES};
-use crate::model::{Style, Value, ValueId};
+use crate::{
+    evaluate::{Evaluator, holdings},
+    model::{Style, Value, ValueId},
+};
 
 /// A family with more members than this is a list of facts.
 pub(super) const MOST_BOXES: usize = 8;
 
-/// The choices, then a section for each family, then the single values.
+/// The choices, what they grant, a section for each family, and then the single values.
 pub(super) fn sections(filler: &mut Filler<'_>) -> Vec<Section> {
     let evaluator = filler.evaluator;
     let ruleset = evaluator.ruleset;
@@ -14,11 +17,25 @@ pub(super) fn sections(filler: &mut Filler<'_>) -> Vec<Section> {
     for &id in ruleset.schedule.order.iter().filter(|&&id| !evaluator.choice(id).is_none()) {
         choices.rows.push(vec![Cell::plain(&ruleset[id].about.name), Cell::plain(&ruleset.show(evaluator.choice(id)))]);
     }
-    let mut sections = vec![choices];
+    let mut sections = vec![choices, granted(evaluator)];
     sections.extend(ruleset.value_ids().filter(|&id| ruleset[id].each.is_some()).filter_map(|id| family(filler, id)));
     sections.push(single_values(filler));
     sections.push(Section { lines: NOTE_LINES, ..Section::new("Notes", Style::Notes) });
     sections
+}
+
+/// A line for each kind of option that the character has without picking it.
+fn granted(evaluator: &Evaluator<'_>) -> Section {
+    let ruleset = evaluator.ruleset;
+    let mut section = Section::new("Granted", Style::Facts);
+    for kind in ruleset.kind_ids() {
+        let is_of_kind = |pick: &&Value| pick.option().is_some_and(|option| ruleset[option].kind == kind);
+        let picks: Value = holdings::granted(evaluator).filter(is_of_kind).cloned().collect();
+        if picks.parts() > 0 {
+            section.rows.push(vec![Cell::plain(&ruleset[kind].about.name), Cell::plain(&ruleset.show(&picks))]);
+        }
+    }
+    section
 }
 
 fn family(filler: &mut Filler<'_>, id: ValueId) -> Option<Section> {
