@@ -29,6 +29,7 @@ mod language;
 mod loading;
 mod lsp;
 mod memory;
+mod newcomers;
 mod odds;
 mod old_school;
 mod overlays;
