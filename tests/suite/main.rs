@@ -14,6 +14,7 @@ mod docs;
 mod edit;
 mod exactness;
 mod explain;
+mod fifth_edition;
 mod files;
 mod finding;
 mod formats;
