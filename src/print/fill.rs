@@ -151,6 +151,9 @@ fn member_row(filler: &mut Filler<'_>, layout: &SheetSection, member: &Member) -
     let mut row = Vec::new();
     let mut notes = Vec::new();
     for item in &layout.items {
+        // A row of a table has several figures, so a note on one must say which.
+        let figure = format!("{name} {}", item.label.to_lowercase());
+        let setting = if layout.style == Style::Table { Setting { row: &figure, ..setting } } else { setting };
         let cell = filler.cell(item, &member.frame(), setting).unwrap_or_default();
         if !item.is_note || layout.style != Style::Table {
             row.push(cell);
