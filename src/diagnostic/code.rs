@@ -62,6 +62,7 @@ codes! {
     ConflictingEffects "conflicting-effects",
     Impossible "impossible",
     UncoveredLookup "uncovered-lookup",
+    OutsideRange "outside-range",
     Unused "unused",
     RuleFailed "rule-failed",
     BadChoice "bad-choice",

@@ -89,6 +89,7 @@ pub(crate) const FIELD: Keys = &[
     ("default", "What an option that leaves it out has."),
     ("optional", "`true` if it may be left out, and is then `none`."),
     ("columns", "The names of a table's columns."),
+    ("range", "The numbers that it should hold, such as \"0..7\". `check` warns of others."),
 ];
 
 pub(crate) const COLUMN: Keys = &[("name", "The column's id."), ("type", "The type of its cells.")];

@@ -94,6 +94,11 @@ fn a_trait_that_costs_more_than_7_earns_a_warning() {
     let folder = folder().with("dear.toml", "[ruleset]\nextends = 'heritage'\n[trait.fleet]\ncost = 8");
     let ruleset = folder.load("dear.toml").unwrap();
     assert_eq!(evaluate(&ruleset, "heritage_points=0; traits=fleet").failed(), ["trait_cost"]);
+    folder.run("check dear.toml").ok().says("this `cost` is 8, and should be 0 to 7").says("dear.toml:4:8");
+    folder.replace("dear.toml", "8", "7");
+    assert_eq!(folder.run("check dear.toml --format json").ok().out, "");
+    folder.write("dear.toml", "[ruleset]\nextends = 'heritage'\n[kind.trait.fields]\ntags.range = '0..2'");
+    folder.run("check dear.toml").ends(1).says("only a field that holds one number can have a `range`");
 }
 
 #[test]
@@ -102,7 +107,7 @@ fn damage_that_depends_on_the_moment_is_shown_beside_the_attacks() {
     let character = with(&format!("trait_points=20; traits={traits}; equipment=mace"));
     assert_eq!(character.get("damage.mace"), "1d6");
     let sheet = character.sheet().to_text(false);
-    for note in ["+2 while raging", "+2 against giants", "+2d6 against a foe who is off guard"] {
+    for note in ["Mace damage +2 while raging", "+2 against giants", "+2d6 against a foe who is off guard"] {
         assert_eq!(sheet.matches(note).count(), 1, "{note} in:\n{sheet}");
     }
 }

@@ -8,6 +8,7 @@ mod choice_rules;
 mod choices;
 mod each;
 mod effects;
+mod field_ranges;
 mod fields;
 mod formulas;
 mod grants;
@@ -165,6 +166,7 @@ impl<'d> Loader<'d> {
         tables::define(self);
         values::define(self);
         options::define(self);
+        field_ranges::remark(self);
         choice_rules::define(self);
         roll_tables::remark(self);
         behaviours::define(self);
