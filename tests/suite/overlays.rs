@@ -135,3 +135,13 @@ fn removals_and_list_edits_clash_too() {
 fn an_overlay_that_was_never_saved_is_pointed_out() {
     folder().with("a.toml", "").run("roll old-school --with a.toml").ok().says("`a` is empty, so it changes nothing");
 }
+
+#[test]
+fn the_stat_line_and_the_party_page_lose_what_an_overlay_removes() {
+    let changes =
+        "[remove]\nvalue = ['surprise', 'save_breath', 'thief_chance']\nsheet = ['combat', 'saves', 'thief_skills']";
+    let folder = folder().with("less.toml", overlay(changes)).with("b.toml", BRUNNA.replace("[]", "['less.toml']"));
+    let line = folder.run("sheet b.toml --format line").ok().says("AC 12").out;
+    let party = folder.run("sheet b.toml --party").ok().says("Death and poison").out;
+    assert!(!line.contains("SV") && !party.contains("Surprise") && !party.contains("Breath"), "{line}{party}");
+}
