@@ -60,7 +60,8 @@ fn named(manuscript: &Manuscript, place: &Place, name: &str, former: &str) -> Re
     }
     // Saved characters have the old id. After an overlay's `[rename]` it works already.
     if let Some(option) = manuscript.now.option(place)
-        && place.len() == 2 && !manuscript.is_inherited(place)
+        && place.len() == 2
+        && !manuscript.is_inherited(place)
         && manuscript.now.option(&place.parent().join(former)) != Some(option)
     {
         let aliases = place.join("aliases");

@@ -101,8 +101,9 @@ fn may_differ(edit: &Edit, place: &Place, cell: &str, old: Option<&String>) -> b
         && cell.get(2) == place.get(2).or(cell.get(2));
     let is_entry_for = |option: &Place| cell.len() == 4 && cell.key() == option.key();
     // A field's type decides which cells there are, and a row that is put back may have had other numbers.
-let is_reshaped = (place[0] == "kind" && cell.get(2) == place.get(3)) || (old.is_none() && cell.starts_with(&own));
-match edit { Edit::Set(_) | Edit::PutBack(_) => {
+    let is_reshaped = (place[0] == "kind" && cell.get(2) == place.get(3)) || (old.is_none() && cell.starts_with(&own));
+    match edit {
+        Edit::Set(_) | Edit::PutBack(_) => {
             cell == *place || follows || (place.starts_with(&cell) && cell.len() > 2) || is_reshaped
         }
         Edit::Copy { .. } => cell.starts_with(place) || is_entry_for(place),

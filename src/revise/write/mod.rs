@@ -206,8 +206,8 @@ impl<'m> Writer<'m> {
             let Some(source) = self.manuscript.source(file) else { continue };
             let last = source.text[range.clone()].rsplit('.').next().unwrap_or_default();
             // A field's keys are renamed below. Only in formulas does it follow a dot.
-let is_key = is_field(place) && !source.text[..range.start].ends_with('.');
-if words::loose(last) == old && !is_key {
+            let is_key = is_field(place) && !source.text[..range.start].ends_with('.');
+            if words::loose(last) == old && !is_key {
                 splices.entry(file).or_default().push(Splice::new(range.end - last.len()..range.end, id));
             }
         }
