@@ -46,6 +46,19 @@ impl History {
         }
     }
 
+    /// Makes the last two deeds one, if they are alike and the second took up one file where the first left it.
+    pub fn join_last(&mut self, subject: &str) {
+        let Some(Timeline { done, .. }) = self.0.get_mut(subject) else { return };
+        if let [.., first, second] = &mut done[..]
+            && first.label == second.label
+            && let ([earlier], [later]) = (&mut first.changes[..], &mut second.changes[..])
+            && earlier.after == later.before
+        {
+            earlier.after = later.after.take();
+            done.pop();
+        }
+    }
+
     /// Gives the label of the deed, if there was one. A file that has since been changed elsewhere is left alone.
     pub fn step(
         &mut self,

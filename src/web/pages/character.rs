@@ -173,14 +173,14 @@ pub(super) fn create(visit: &mut Visit<'_>, character: &Character<'_>, seed: u64
 }
 
 /// `stem.toml`, or `stem-2.toml` and so on. Only letters and digits of the stem are kept.
-pub(super) fn free_path(visit: &Visit<'_>, folder: &Path, stem: &str) -> PathBuf {
+pub(crate) fn free_path(visit: &Visit<'_>, folder: &Path, stem: &str) -> PathBuf {
     let stem = file_stem(stem);
     let numbered = (2..).map(|number: u32| format!("{stem}-{number}.toml"));
     let mut paths = [format!("{stem}.toml")].into_iter().chain(numbered).map(|name| folder.join(name));
     paths.find(|path| visit.files.is_free(path)).unwrap_or_default()
 }
 
-pub(super) fn file_stem(name: &str) -> String {
+pub(crate) fn file_stem(name: &str) -> String {
     let name = name.to_lowercase();
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "character".into() } else { words.join("-").chars().take(60).collect() }

@@ -36,7 +36,7 @@ struct HouseRule {
     description: String,
 }
 
-pub(super) fn survey(visit: &Visit<'_>) -> Survey {
+pub(crate) fn survey(visit: &Visit<'_>) -> Survey {
     match &visit.app.host {
         Host::Served { targets } => Survey::of(&visit.files, targets),
         Host::Published { .. } => Survey::of(&visit.files, &[]),
