@@ -42,7 +42,7 @@ mod evaluate;
 pub mod front;
 mod generate;
 mod guide;
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "only the language server hovers"))]
 mod ide;
 mod limits;
 #[cfg(feature = "cli")]
@@ -54,6 +54,8 @@ mod number;
 mod odds;
 mod print;
 mod review;
+#[allow(dead_code, unused_imports, reason = "its pages are to come")]
+mod revise;
 #[cfg(feature = "cli")]
 #[expect(clippy::disallowed_methods, reason = "a front end")]
 mod serve;
