@@ -1,7 +1,7 @@
 //! Building a character in any order, with all of a step in view: what to show, as plain types, and what each gesture does.
 
 pub(crate) mod copies;
-mod figures;
+mod filters;
 mod form;
 pub(crate) mod moves;
 mod offer;

@@ -1,7 +1,7 @@
 //! The answers to one pick: searched, filtered, and each tried on the character.
 
 use super::{
-    figures::{self, Figure, Figures, Filter},
+    filters::{self, Figure, Figures, Filter},
     form::{Control, Field, Form},
 };
 use crate::{
@@ -95,7 +95,7 @@ impl Offer {
         let mut filters = vec![];
         if is_long {
             let likely = possible.iter().filter(|one| one.is_likely);
-            filters = figures::filters(likely.map(|one| &one.figures), &search.filters);
+            filters = filters::filters(likely.map(|one| &one.figures), &search.filters);
             possible.retain(|one| one.figures.passes(&search.filters) && is_found(&evaluator, one, &search.text));
         }
         let typed = words::loose(&search.text);
