@@ -1,7 +1,7 @@
 //! The answers to one pick: searched, filtered, and each tried on the character.
 
 use super::{
-    filters::{self, Figure, Figures, Filter},
+    filters::{self, Filter, Trait},
     form::{Control, Field, Form},
 };
 use crate::{
@@ -9,7 +9,8 @@ use crate::{
     diagnostic::words,
     evaluate::{Evaluator, Path, Place, Spot, place, rolled},
     limits,
-    model::Value,
+    model::{Ruleset, Value},
+    print::book::cards::{Card, Cards},
 };
 use serde::Serialize;
 
@@ -43,7 +44,8 @@ struct Offered {
     value: String,
     name: String,
     description: String,
-    figures: Vec<Figure>,
+    #[serde(flatten)]
+    card: Card,
     cost: Option<String>,
     refusal: Option<String>,
     /// What it would break among the answers that come later.
@@ -55,9 +57,9 @@ struct Offered {
 }
 
 /// An answer that has not been tried yet.
-struct Possible {
+struct Possible<'r> {
     answer: Value,
-    figures: Figures,
+    traits: Vec<Trait<'r>>,
     /// Whether it gets past the choice's `where`, which is quick to ask.
     is_likely: bool,
 }
@@ -90,23 +92,23 @@ impl Offer {
         evaluator.meter.allow(limits::SEARCH_STEPS);
         evaluator.cut_short(path.choice);
         let place = Place::at(&evaluator, path);
-        let mut possible = possible(&evaluator, &place.spot(evaluator.ruleset));
+        let ruleset = evaluator.ruleset;
+        let cards = Cards::new(ruleset, ruleset[place.id].kinds());
+        let mut possible = possible(&evaluator, &cards, &place.spot(ruleset));
         let is_long = possible.len() > 4 * FEW || possible.iter().filter(|one| one.is_likely).count() > FEW;
         let mut filters = vec![];
         if is_long {
             let likely = possible.iter().filter(|one| one.is_likely);
-            filters = filters::filters(likely.map(|one| &one.figures), &search.filters);
-            possible.retain(|one| one.figures.passes(&search.filters) && is_found(&evaluator, one, &search.text));
+            filters = filters::among(likely.flat_map(|one| &one.traits), &search.filters);
+            possible.retain(|one| filters::pass(&one.traits, &search.filters) && is_found(ruleset, one, &search.text));
         }
         let typed = words::loose(&search.text);
-        possible.sort_by_cached_key(|one| {
-            (!one.is_likely, !words::loose(&evaluator.ruleset.show(&one.answer)).contains(&typed))
-        });
+        possible.sort_by_cached_key(|one| (!one.is_likely, !words::loose(&ruleset.show(&one.answer)).contains(&typed)));
         let wanted = search.more.saturating_add(1).saturating_mul(PAGE);
         let mut unlisted = possible;
         let mut answers = Vec::new();
         while wants_more(&answers, &unlisted, wanted) {
-            answers.extend(tried(&evaluator, path, unlisted.drain(..unlisted.len().min(PAGE)).collect()));
+            answers.extend(tried(&evaluator, &cards, path, unlisted.drain(..unlisted.len().min(PAGE)).collect()));
         }
         for answer in &mut answers {
             answer.is_folded |= is_long && answer.refusal.is_some() && !answer.is_chosen;
@@ -117,13 +119,13 @@ impl Offer {
 }
 
 /// A page is filled with answers that are allowed, unless those are so rare that finding them would take long.
-fn wants_more(answers: &[Offered], unlisted: &[Possible], wanted: usize) -> bool {
+fn wants_more(answers: &[Offered], unlisted: &[Possible<'_>], wanted: usize) -> bool {
     let Some(next) = unlisted.first() else { return false };
     let allowed = answers.iter().filter(|answer| answer.refusal.is_none()).count();
     answers.len() < wanted || (next.is_likely && allowed < wanted / 2 && answers.len() / 4 < wanted)
 }
 
-fn possible(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Vec<Possible> {
+fn possible<'r>(evaluator: &Evaluator<'r>, cards: &Cards<'_>, spot: &Spot<'_>) -> Vec<Possible<'r>> {
     let options = || {
         evaluator
             .ruleset
@@ -133,7 +135,7 @@ fn possible(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Vec<Possible> {
             .collect()
     };
     let possible = |answer: Value| Possible {
-        figures: answer.option().map(|option| Figures::of(evaluator, option)).unwrap_or_default(),
+        traits: answer.option().map(|option| filters::traits(evaluator.ruleset, cards, option)).unwrap_or_default(),
         is_likely: evaluator.holds(spot.choice.rules.filter.as_ref(), &spot.frame.considering(&answer)) != Some(false),
         answer,
     };
@@ -141,17 +143,17 @@ fn possible(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Vec<Possible> {
 }
 
 /// Each word of the search must be somewhere in its name, its summary or its figures.
-fn is_found(evaluator: &Evaluator<'_>, one: &Possible, text: &str) -> bool {
+fn is_found(ruleset: &Ruleset, one: &Possible<'_>, text: &str) -> bool {
     if text.trim().is_empty() {
         return true;
     }
-    let ruleset = evaluator.ruleset;
+    let fields: Vec<_> = one.traits.iter().map(|own| own.text.as_str()).collect();
     let summary = one.answer.option().map_or("", |option| &ruleset[option].about.description);
-    let all = words::loose(&format!("{} {summary} {}", ruleset.show(&one.answer), one.figures.words()));
+    let all = words::loose(&format!("{} {summary} {}", ruleset.show(&one.answer), fields.join(" ")));
     text.split_whitespace().all(|word| all.contains(&words::loose(word)))
 }
 
-fn tried(evaluator: &Evaluator<'_>, path: &Path, possible: Vec<Possible>) -> Vec<Offered> {
+fn tried(evaluator: &Evaluator<'_>, cards: &Cards<'_>, path: &Path, possible: Vec<Possible<'_>>) -> Vec<Offered> {
     let current = place::get(evaluator, path);
     let candidates = judge(evaluator, path, possible.iter().map(|one| one.answer.clone()));
     let refused = possible.iter().zip(&candidates).filter(|(_, candidate)| candidate.refusal.is_some());
@@ -175,7 +177,7 @@ fn tried(evaluator: &Evaluator<'_>, path: &Path, possible: Vec<Possible>) -> Vec
             value,
             name,
             description,
-            figures: one.figures.shown,
+            card: one.answer.option().map(|option| cards.of(option)).unwrap_or_default(),
             cost,
             refusal,
             clash,

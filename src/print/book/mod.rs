@@ -5,6 +5,7 @@
 
 mod arrange;
 mod behaviours;
+pub(crate) mod cards;
 mod choices;
 mod compare;
 mod document;
