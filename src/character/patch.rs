@@ -96,14 +96,28 @@ pub(super) fn patch_entries(file: &mut Table, key: &str, old: &[Json], new: &[Js
     if item.as_array().is_some_and(|entries| !entries.is_empty()) {
         return patch(item, &old.into(), &new.into(), means);
     }
-    let mut tables = match std::mem::take(item) {
+    let mut tables = match std::mem::replace(item, Item::ArrayOfTables(ArrayOfTables::new())) {
         Item::ArrayOfTables(tables) => tables,
-        single => single.into_table().into_iter().collect(),
+        single => as_first_entry(file, key, single),
     };
     // Entries that are read as fewer than were written cannot be told apart, and are written anew.
     let old = if tables.len() == old.len() { old } else { &[] };
     patch_tables(&mut tables, old, new, means);
-    *item = Item::ArrayOfTables(tables);
+    file[key] = Item::ArrayOfTables(tables);
+}
+
+/// What was written as one set of keys, under a heading in double brackets. A comment above it goes along.
+fn as_first_entry(file: &mut Table, key: &str, single: Item) -> ArrayOfTables {
+    let Ok(mut table) = single.into_table() else { return ArrayOfTables::new() };
+    table.set_dotted(false);
+    if let Some(mut key) = file.key_mut(key) {
+        let comment = text(key.leaf_decor().prefix());
+        if !comment.is_empty() {
+            table.decor_mut().set_prefix(comment);
+        }
+        key.leaf_decor_mut().clear();
+    }
+    [table].into_iter().collect()
 }
 
 /// Keys inside keys, as headings down to a depth.
