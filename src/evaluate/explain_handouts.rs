@@ -1,7 +1,7 @@
 //! The lines of an explanation that come from the log and from bonuses.
 
 use super::{
-    Evaluator, Explanation, Key, Path,
+    Evaluator, Explanation,
     handouts::{Account, LogEntry, Sum, Thing},
     place, purchases,
 };
@@ -44,9 +44,10 @@ pub(super) fn gains(evaluator: &Evaluator<'_>, id: ChoiceId, member: Option<Opti
         lines.extend(sums(&entry.gained, account, &entry.why, "Gained", "+"));
         lines.extend(sums(&entry.spent, account, &entry.why, "Spent", "-"));
     }
-    if !lines.is_empty() {
-        let position = member.map(|member| Key::Position(evaluator.ruleset.position(member)));
-        let start = place::get(evaluator, &Path { choice: id, keys: position.into_iter().collect() });
+    if !lines.is_empty()
+        && let Some(path) = account.path(evaluator.ruleset)
+    {
+        let start = place::get(evaluator, &path);
         lines.insert(0, Explanation::new("To start with", evaluator.ruleset.show(&start), None));
     }
     lines

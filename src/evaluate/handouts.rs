@@ -68,6 +68,12 @@ impl Account {
         }
     }
 
+    /// Where a number choice's answer is.
+    pub fn path(self, ruleset: &Ruleset) -> Option<Path> {
+        let Self::Choice(choice, member) = self else { return None };
+        Some(Path { choice, keys: member.map(|member| Key::Position(ruleset.position(member))).into_iter().collect() })
+    }
+
     /// Whether the character has it, or may yet.
     pub fn applies(self, evaluator: &Evaluator<'_>) -> bool {
         match self {

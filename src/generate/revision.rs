@@ -2,7 +2,10 @@
 
 use super::Generator;
 use crate::{
-    character::{Character, Edit, Evaluation, play::once},
+    character::{
+        Character, Edit, Evaluation,
+        play::{once, warnings},
+    },
     diagnostic::{Code, Diagnostic, Error, Hint},
     dice::Random,
     evaluate::Path,
@@ -63,7 +66,8 @@ impl<'r> Revision<'r> {
 
     /// What to tell the player about how a character differs from the one at the start.
     pub fn warnings(&self, character: &Character<'_>) -> Vec<Diagnostic> {
-        once::changed(&self.before, &character.evaluate())
+        let made_once = once::changed(&self.before, &character.evaluate());
+        [made_once, warnings::set_under_gains(self.before.character(), character)].concat()
     }
 
     /// Ends with the character as it stands, or as an interview has taken it further.

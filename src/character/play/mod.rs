@@ -13,7 +13,7 @@ mod read;
 mod record;
 mod take_back;
 mod view;
-pub(super) mod warnings;
+pub(crate) mod warnings;
 mod write;
 
 pub(crate) use companion::{Companion, visit_companions};

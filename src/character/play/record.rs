@@ -9,7 +9,7 @@ use crate::{
     compile::{Log, answers::Reader},
     diagnostic::{Code, Diagnostic, Hint, words},
     evaluate::{
-        Key, Path,
+        Path,
         handouts::{Account, Bonus, LogEntry, Sum, Thing},
         place,
     },
@@ -162,11 +162,8 @@ impl Character<'_> {
 
 /// The place of an account whose default is a formula.
 pub(super) fn moving_default(ruleset: &Ruleset, account: Account) -> Option<Path> {
-    let Account::Choice(choice, member) = account else { return None };
-    if ruleset[choice].rules.default.as_ref()?.as_constant().is_some() {
-        return None;
-    }
-    Some(Path { choice, keys: member.map(|member| Key::Position(ruleset.position(member))).into_iter().collect() })
+    let path = account.path(ruleset)?;
+    ruleset[path.choice].rules.default.as_ref()?.as_constant().is_none().then_some(path)
 }
 
 /// A name that is near none of the options may be meant as a keepsake, but it becomes one only on purpose.

@@ -2,10 +2,11 @@
 
 use super::{Character, names::Target};
 use crate::{
-    diagnostic::{Code, Diagnostic, Span},
+    diagnostic::{Code, Diagnostic, Severity, Span},
     evaluate::{
         Evaluator,
         handouts::{Bonus, Handouts, Thing},
+        place,
     },
     model::Value,
 };
@@ -55,4 +56,24 @@ fn counts(evaluator: &Evaluator<'_>, bonus: &Bonus) -> bool {
             .any(|(member, result)| member.is_unknown() || (bonus.reaches(bonus.value, member) && !result.is_none())),
         result => !result.is_none(),
     }
+}
+
+/// A note for each number whose answer has been changed under what the log adds, since the result is not what was typed.
+pub(crate) fn set_under_gains(before: &Character<'_>, after: &Character<'_>) -> Vec<Diagnostic> {
+    let ruleset = after.ruleset;
+    let mut notes = Vec::new();
+    for account in after.handouts.iter().flat_map(|handouts| handouts.accounts()) {
+        let Some(path) = account.path(ruleset) else { continue };
+        let evaluator = after.evaluator();
+        let start = path.get(ruleset, &after.decisions);
+        let sum = account.balance(&evaluator);
+        if start.is_there() && start != sum && *start != place::get(&before.evaluator(), &path) {
+            let id = account.id(ruleset);
+            let message =
+                format!("`{id}` starts at {}, and with the log comes to {}", ruleset.show(start), ruleset.show(sum));
+            let note = Diagnostic::new(Code::BadChoice, message).with_severity(Severity::Note);
+            notes.push(note.help("to change the sum itself, gain or spend the difference"));
+        }
+    }
+    notes
 }
