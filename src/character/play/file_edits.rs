@@ -4,8 +4,8 @@ use super::Companion;
 use crate::{
     character::{CharacterFile, Setting},
     compile::Log,
-    diagnostic::{Code, Diagnostic, Error, printable, words},
-    model::Ruleset,
+    diagnostic::{Code, Diagnostic, Error, Span, printable, words},
+    model::{KindId, Ruleset},
     sources::{Location, id_from},
 };
 use serde_json::{Value as Json, json};
@@ -18,7 +18,8 @@ pub enum FileEdit {
     /// Makes an option that only this character has. The name is what it is called, and the value is the option
     /// that it is like, or a kind to start with nothing.
     MakeOwn(Setting),
-    /// Sets a key of one, as in `dawn.damage`. An empty value takes the key away.
+    /// Sets a key of one, as in `dawn.damage`. An empty value takes the key away. The kind may come first, and
+    /// `weapon.dawn` with no key makes the option.
     SetOwn(Setting),
     /// Takes one away, by its id or its name.
     DropOwn(String),
@@ -45,8 +46,14 @@ pub fn changed_file(file: &CharacterFile, ruleset: &Ruleset, edits: &[FileEdit])
         let mut log = Log::default();
         for edit in edits {
             let done = match edit {
-                FileEdit::MakeOwn(setting) => make_own(document, ruleset, setting, &mut log),
-                FileEdit::SetOwn(setting) => set_own(document, setting),
+                FileEdit::MakeOwn(setting) => make_own(document, ruleset, setting, None, &mut log),
+                FileEdit::SetOwn(setting) => match after_kind(document, ruleset, setting) {
+                    Some((kind, rest)) if !rest.name.text().contains('.') => {
+                        make_own(document, ruleset, &rest, Some(kind), &mut log)
+                    }
+                    Some((_, rest)) => set_own(document, &rest),
+                    None => set_own(document, setting),
+                },
                 FileEdit::DropOwn(name) => drop_own(document, file, name),
                 FileEdit::AddCompanion(path) => add_companion(document, file, path),
                 FileEdit::DropCompanion(path) => drop_companion(document, file, path),
@@ -100,7 +107,24 @@ fn own_named(document: &DocumentMut, name: &str) -> Result<Own, Diagnostic> {
     })
 }
 
-fn make_own(document: &mut DocumentMut, ruleset: &Ruleset, setting: &Setting, log: &mut Log) -> Result<(), Diagnostic> {
+/// A setting that starts with a kind, as the file's heading does, without that kind.
+fn after_kind(document: &DocumentMut, ruleset: &Ruleset, setting: &Setting) -> Option<(KindId, Setting)> {
+    let (first, rest) = setting.name.text().split_once('.')?;
+    if own_named(document, first).is_ok() {
+        return None;
+    }
+    let kind = *ruleset.kind_ids.get(&words::loose(first))?;
+    let end = setting.name.range().end;
+    Some((kind, Setting { name: Span::new(&setting.name.source, end - rest.len()..end), ..setting.clone() }))
+}
+
+fn make_own(
+    document: &mut DocumentMut,
+    ruleset: &Ruleset,
+    setting: &Setting,
+    kind: Option<KindId>,
+    log: &mut Log,
+) -> Result<(), Diagnostic> {
     let name = printable(setting.name.text().trim());
     let original = setting.value.text();
     let id = id_from(&name);
@@ -114,7 +138,7 @@ fn make_own(document: &mut DocumentMut, ruleset: &Ruleset, setting: &Setting, lo
             .at(&setting.name)
             .help(format!("choose another name, or change one key, such as `{id}.name`")));
     }
-    let kinds: Vec<_> = ruleset.kind_ids().collect();
+    let kinds = kind.map_or_else(|| ruleset.kind_ids().collect(), |kind| vec![kind]);
     let mut option = Table::new();
     let kind = match ruleset.kind_ids.get(&words::loose(original)) {
         Some(&kind) if ruleset.options_named(&kinds, original).is_empty() => kind,
