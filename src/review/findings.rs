@@ -8,6 +8,7 @@ use crate::{
     evaluate::Status,
     model::Ruleset,
     sources::{self, Content, Entry, Files, Request},
+    syntax::document::Deferred,
 };
 use std::path::{Path, PathBuf};
 
@@ -72,14 +73,16 @@ pub struct TestOutcome {
 
 /// Each test is run when it is reached.
 pub fn run_tests(ruleset: &Ruleset) -> impl ExactSizeIterator<Item = TestOutcome> {
-    ruleset.tests.iter().map(move |test| {
-        let mut log = Log::default();
-        let case = Case::read(ruleset, test, &mut log);
-        let problems = match log.into_result(case) {
-            Ok(Some(case)) => case.run(),
-            Ok(None) => vec![],
-            Err(Error(mistakes)) => mistakes,
-        };
-        TestOutcome { id: test.id.clone(), problems }
-    })
+    ruleset.tests.iter().map(move |test| run_test(ruleset, test))
+}
+
+pub(crate) fn run_test(ruleset: &Ruleset, test: &Deferred) -> TestOutcome {
+    let mut log = Log::default();
+    let case = Case::read(ruleset, test, &mut log);
+    let problems = match log.into_result(case) {
+        Ok(Some(case)) => case.run(),
+        Ok(None) => vec![],
+        Err(Error(mistakes)) => mistakes,
+    };
+    TestOutcome { id: test.id.clone(), problems }
 }

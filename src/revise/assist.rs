@@ -5,6 +5,7 @@ use super::{
     consequences::samples,
     edition::Edition,
     shape::{Shape, shape_at},
+    typing::Typist,
     written::Written,
 };
 use crate::{
@@ -13,9 +14,11 @@ use crate::{
         check::{Checker, Scope},
     },
     diagnostic::{Diagnostic, Error, Span, one_line},
+    dice::Dice,
     evaluate::{Frame, holdings, walk},
     ide,
-    model::{Bound, Choice, Each, Formula, Global, Rulebook, Type, Value},
+    model::{Bound, Choice, Each, Formula, Global, Pick, Rulebook, Type, Value},
+    number::Interval,
     syntax::document::{Data, Node},
 };
 use serde::Serialize;
@@ -23,6 +26,13 @@ use std::{ops::Range, path::Path};
 
 /// How many completions are offered, and how many members of a family are worked out.
 const MOST: usize = 12;
+
+#[derive(Debug, Default)]
+pub(crate) struct Assistance {
+    pub completions: Completions,
+    pub trial: Option<Trial>,
+    pub problem: Option<Diagnostic>,
+}
 
 /// What can go in place of some bytes.
 #[derive(Debug, Default)]
@@ -120,12 +130,65 @@ fn each<'e>(edition: &'e Edition, place: &Place) -> Option<&'e Each> {
 }
 
 impl Manuscript {
-    /// What could stand at an offset of a formula that is being typed at a place.
-    pub fn complete_formula(&self, place: &Place, text: &str, cursor: usize) -> Completions {
-        if place.is_empty() {
-            return Completions::default();
+    /// Help with what is being typed in a cell, with the cursor at an offset.
+    pub fn assist(&self, place: &Place, text: &str, cursor: usize) -> Assistance {
+        if place.len() < 2 {
+            return Assistance::default();
         }
         let cursor = text.floor_char_boundary(cursor);
+        let shape = shape_at(self.shown(), place);
+        let is_formula = match shape {
+            Shape::Formula => !text.trim().is_empty(),
+            Shape::Template => text.contains('{'),
+            Shape::Number | Shape::Dice | Shape::Range => {
+                text.contains(char::is_alphabetic) && Dice::parse(text).is_err() && Interval::parse(text).is_none()
+            }
+            Shape::Flag
+            | Shape::Text
+            | Shape::Prose
+            | Shape::One(_)
+            | Shape::Word(_)
+            | Shape::Name(_)
+            | Shape::List(_)
+            | Shape::Table
+            | Shape::Setting => false,
+        };
+        if !is_formula {
+            return Assistance { completions: self.complete_name(&shape, text, cursor), ..Assistance::default() };
+        }
+        let completions = self.complete_formula(place, text, cursor);
+        match self.try_formula(place, text) {
+            Ok(trial) => Assistance { completions, trial, problem: None },
+            // A name that is half typed is no mistake yet.
+            Err(_) if !completions.offers.is_empty() => Assistance { completions, ..Assistance::default() },
+            Err(problem) => Assistance { completions, trial: None, problem: Some(problem) },
+        }
+    }
+
+    /// A whole name offers all the others, so that a cell can be changed by picking.
+    fn complete_name(&self, shape: &Shape, text: &str, cursor: usize) -> Completions {
+        let is_list = matches!(shape, Shape::List(_));
+        let start = if is_list { text[..cursor].rfind([',', ';']).map_or(0, |comma| comma + 1) } else { 0 };
+        let end = if is_list {
+            text[cursor..].find([',', ';']).map_or(text.len(), |comma| cursor + comma)
+        } else {
+            text.len()
+        };
+        let range = end - text[start..end].trim_start().len()..end;
+        let typed = text[range.clone()].trim().to_lowercase();
+        let mut names: Vec<_> = Typist::new(self.shown().book()).choices(shape).collect();
+        if is_list || names.len() > MOST || names.iter().all(|name| name.to_lowercase() != typed) {
+            names.retain(|name| name.to_lowercase().contains(&typed));
+            names.sort_by_key(|name| !name.to_lowercase().starts_with(&typed));
+        }
+        names.retain(|name| text.split([',', ';']).all(|entry| entry.trim() != name));
+        Completions {
+            range,
+            offers: names.into_iter().take(MOST).map(|text| Offer { text, detail: String::new() }).collect(),
+        }
+    }
+
+    fn complete_formula(&self, place: &Place, text: &str, cursor: usize) -> Completions {
         let word = ide::word_at(text, cursor);
         let surroundings = Surroundings::at(self.shown(), place);
         let before = &text[..word.start];
@@ -152,11 +215,8 @@ impl Manuscript {
     }
 
     /// What a formula would give at a place, for the first sample character. Nothing, if there is none.
-    ///
-    /// # Errors
-    /// When the formula has a mistake.
-    pub fn try_formula(&self, place: &Place, text: &str) -> Result<Option<Trial>, Diagnostic> {
-        let (Some(edition), [_, ..]) = (self.sound(), &place[..]) else { return Ok(None) };
+    fn try_formula(&self, place: &Place, text: &str) -> Result<Option<Trial>, Diagnostic> {
+        let Some(edition) = self.sound() else { return Ok(None) };
         let book = edition.book();
         let surroundings = Surroundings::at(edition, place);
         let mut log = Log::default();
@@ -169,7 +229,7 @@ impl Manuscript {
         let evaluator = evaluation.evaluator();
         let option = edition.option(place).or_else(|| book[edition.kind(place.get(1)?)?].options().next());
         let held = holdings::picks(&evaluator).find(|pick| pick.option() == option).cloned();
-        let this = held.or(option.map(|option| crate::model::Pick::unknown(book, option).into())).unwrap_or_default();
+        let this = held.or(option.map(|option| Pick::unknown(book, option).into())).unwrap_or_default();
         let frame = Frame::TOP.inside(&this).considering(&Value::Unknown);
         let members = walk::members_or_one(&evaluator, surroundings.each, &frame);
         let mut results = Vec::new();

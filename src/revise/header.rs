@@ -20,9 +20,20 @@ use serde::Serialize;
 pub(super) const KEYS: [&str; 2] = ["name", "description"];
 
 /// The text of an overlay that changes nothing yet.
-pub(crate) fn blank_overlay(game: &str, name: &str) -> String {
-    let [name, game] = [name, game].map(|text| Written::from(text).to_toml());
-    format!("[ruleset]\nformat  = 1\nname    = {name}\nextends = {game}\n")
+pub(crate) fn blank_overlay(extends: &[&str], name: &str) -> String {
+    format!(
+        "[ruleset]\nformat  = 1\nname    = {}\nextends = {}\n",
+        Written::from(name).to_toml(),
+        names(extends).to_toml()
+    )
+}
+
+/// One name alone, or a list.
+fn names(names: &[impl AsRef<str>]) -> Written {
+    match names {
+        [only] => only.as_ref().into(),
+        _ => Written::List(names.iter().map(|name| name.as_ref().into()).collect()),
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -84,11 +95,8 @@ pub(super) fn switch(manuscript: &Manuscript, id: &str, is_on: bool) -> Result<E
     } else if extends.is_empty() {
         extends.extend(rule.extends.clone());
     }
-    let names = match &extends[..] {
-        [only] => only.as_str().into(),
-        _ => Written::List(extends.iter().map(|name| name.as_str().into()).collect()),
-    };
+
     let mut file = manuscript.header_text()?;
-    file.set(&Place::parse("ruleset/extends"), &names)?;
+    file.set(&Place::parse("ruleset/extends"), &names(&extends))?;
     Ok(manuscript.with_header(file))
 }

@@ -9,7 +9,7 @@ use crate::{
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock, mpsc},
+    sync::{Arc, OnceLock},
 };
 
 /// The bytes of some files. One that is not there has none.
@@ -69,7 +69,6 @@ impl Manuscript {
     }
 
     fn load(path: &Path, files: &Files, earlier: Option<&Self>) -> Self {
-        let (listener, heard) = mpsc::channel();
         let own = own_files(path, files);
         // What is loaded and what is remembered must agree, though another editor may be saving at this moment.
         let mut files = files.clone();
@@ -79,10 +78,8 @@ impl Manuscript {
             }
         }
         let files = &files;
-        let mut listening = files.clone();
-        listening.listener = Some(listener);
-        let now = Arc::new(Edition::load(&request_for(path), &listening));
-        let looked_for = heard.try_iter().filter(|path| files.entry(path) != Some(Entry::Folder));
+        let (now, paths) = files.noting(|files| Arc::new(Edition::load(&request_for(path), files)));
+        let looked_for = paths.into_iter().filter(|path| files.entry(path) != Some(Entry::Folder));
         let read: Contents = looked_for.map(|path| (plainly(&path), files.contents(&path))).collect();
         let header =
             header(&own, files).or(earlier.map(|earlier| (earlier.header_file.clone(), earlier.extends.clone())));
@@ -290,7 +287,7 @@ fn request_for(path: &Path) -> String {
 }
 
 /// Without any `.` in it.
-pub(super) fn plainly(path: &Path) -> PathBuf {
+pub(crate) fn plainly(path: &Path) -> PathBuf {
     path.components().filter(|part| *part != std::path::Component::CurDir).collect()
 }
 

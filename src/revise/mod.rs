@@ -14,6 +14,7 @@ mod highlight;
 
 mod manuscript;
 mod mentions;
+mod paste;
 mod place;
 mod refusal;
 mod renaming;
@@ -27,12 +28,13 @@ mod view;
 mod write;
 mod written;
 
-pub(crate) use assist::Completions;
+pub(crate) use assist::Assistance;
 pub(crate) use consequences::{Consequences, DiceChart};
-pub(crate) use edit::{Edit, Edited, Typed};
+pub(crate) use edit::Edit;
 pub(crate) use header::blank_overlay;
 pub(crate) use highlight::highlighted;
 
-pub(crate) use manuscript::Manuscript;
+pub(crate) use manuscript::{Manuscript, plainly};
+pub(crate) use paste::Paste;
 pub(crate) use place::Place;
 pub(crate) use view::{Contents, Form, Grid};

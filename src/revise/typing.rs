@@ -51,8 +51,27 @@ impl<'b> Typist<'b> {
         }
     }
 
+    /// The words that a cell can hold, or a list's entries can be.
+    pub fn choices<'s>(&'s self, shape: &'s Shape) -> Box<dyn Iterator<Item = String> + 's> {
+        match shape {
+            Shape::Flag => Box::new(["yes".into(), "no".into()].into_iter()),
+            Shape::One(kinds) => Box::new(self.book.options_of(kinds).map(|option| self.name(kinds, option))),
+            Shape::Word(words) | Shape::Name(words) => Box::new(words.iter().cloned()),
+            Shape::List(entry) => self.choices(entry),
+            Shape::Number
+            | Shape::Dice
+            | Shape::Range
+            | Shape::Text
+            | Shape::Prose
+            | Shape::Template
+            | Shape::Formula
+            | Shape::Table
+            | Shape::Setting => Box::new(std::iter::empty()),
+        }
+    }
+
     /// An option's name, or its id where the name would not tell it from others.
-    pub fn name(&self, kinds: &[KindId], option: OptionId) -> String {
+    fn name(&self, kinds: &[KindId], option: OptionId) -> String {
         let name = &self.book[option].about.name;
         if self.book.options_named(kinds, name) == [option] { name.clone() } else { self.id(kinds, option) }
     }

@@ -12,12 +12,15 @@ mod spread;
 
 pub(crate) use dice::DiceChart;
 
-use super::{Manuscript, edition::Edition};
+use super::{Manuscript, Place, edition::Edition};
 use crate::{
     character::Character,
     diagnostic::{Diagnostic, Error},
-    model::{ChoiceId, Ruleset, Shape, Type, Value},
-    review::diff::{Difference, differences},
+    model::{About, ChoiceId, Ruleset, Shape, Type, Value},
+    review::{
+        diff::{Difference, differences},
+        findings::{TestOutcome, run_test},
+    },
 };
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -38,6 +41,7 @@ pub(super) struct Studies {
     spread: Memory<Result<spread::Tally, Error>>,
     sample: OnceLock<Option<Vec<Value>>>,
     review: OnceLock<Vec<Diagnostic>>,
+    tests: Mutex<Vec<TestOutcome>>,
 }
 
 /// Answers by their questions. It starts again when it is full.
@@ -128,6 +132,26 @@ impl<'m> Consequences<'m> {
         self.after.studies.review.get_or_init(|| self.ruleset().review())
     }
 
+    /// The outcomes of the tests so far, after running some more of them.
+    pub fn tests(&self, more: usize) -> Vec<TestOutcome> {
+        let mut outcomes = self.after.studies.tests.lock().unwrap_or_else(PoisonError::into_inner);
+        let left = self.ruleset().tests.iter().skip(outcomes.len());
+        outcomes.extend(left.take(more).map(|test| run_test(self.ruleset(), test)));
+        outcomes.clone()
+    }
+
+    /// The first choice that can be given the option that a place is in.
+    pub fn choice_of(&self, place: &Place) -> Option<String> {
+        let ruleset = self.ruleset();
+        let kind = ruleset[self.manuscript.sound()?.option(place)?].kind;
+        let takes_it = |id: &&str| {
+            ruleset
+                .choice_ids()
+                .any(|choice| ruleset[choice].about.id == *id && ruleset[choice].taken_kinds() == [kind])
+        };
+        self.picks().iter().map(|pick| pick.id.as_str()).find(takes_it).map(String::from)
+    }
+
     /// The choices that can be given, or varied in a heat map, in the order that they are made.
     pub fn picks(&self) -> Vec<Pick> {
         let ruleset = self.ruleset();
@@ -157,7 +181,7 @@ impl<'m> Consequences<'m> {
         });
         let mut figures = Vec::new();
         for value in values.into_iter().map(|id| &ruleset[id]) {
-            let crate::model::About { id, name, .. } = &value.about;
+            let About { id, name, .. } = &value.about;
             match value.kind().filter(|&kind| ruleset[kind].range.len() <= MOST_OPTIONS / 6) {
                 Some(kind) => figures.extend(ruleset[kind].options().map(|member| {
                     let member = &ruleset[member].about;

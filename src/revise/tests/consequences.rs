@@ -42,7 +42,7 @@ fn a_spread_is_worked_out_in_pieces_and_says_whether_it_is_exact() {
 #[test]
 fn a_saved_character_is_compared_under_both() {
     let mut files = Files::memory();
-    files.insert("ours.toml", blank_overlay("old-school", "Ours"));
+    files.insert("ours.toml", blank_overlay(&["old-school"], "Ours"));
     files.insert("ash.toml", "ruleset = 'old-school'\nchoices = { race = 'dwarf', class = 'fighter', level = 3 }");
     files.insert("kit.toml", "ruleset = 'old-school'\nwith = ['no-level-limits', 'ours.toml']\nchoices = { race = 'dwarf', class = 'fighter', level = 3 }");
     files.insert("other.toml", "ruleset = 'heritage'");

@@ -25,7 +25,7 @@ fn open(texts: &[(&str, &str)]) -> Manuscript {
 }
 
 fn overlay_on(game: &str) -> Manuscript {
-    open(&[("ours.toml", &blank_overlay(game, "Ours"))])
+    open(&[("ours.toml", &blank_overlay(&[game], "Ours"))])
 }
 
 fn set(place: &str, text: &str) -> Edit {
@@ -104,6 +104,9 @@ fn lines_changed(start: &Manuscript, edits: &[Edit]) -> String {
 /// An empty overlay on the first release's `old-school`, whose figures never change.
 fn frozen() -> Manuscript {
     let mut files = Files::disk();
-    files.insert("ours.toml", blank_overlay(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1/old-school"), "Ours"));
+    files.insert(
+        "ours.toml",
+        blank_overlay(&[concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1/old-school")], "Ours"),
+    );
     Manuscript::open(Path::new("ours.toml"), &files)
 }

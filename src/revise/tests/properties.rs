@@ -14,7 +14,7 @@ fn cells(manuscript: &Manuscript) -> BTreeMap<String, (String, Input)> {
     let mut places: Vec<_> = kinds.into_iter().chain(sections).map(|chapter| chapter.place).collect();
     let mut cells = BTreeMap::new();
     while let Some(place) = places.pop() {
-        let grid = Grid::at(manuscript, &place, &|_| true).unwrap();
+        let grid = Grid::at(manuscript, &place).unwrap();
         for row in grid.rows {
             for (column, cell) in grid.columns.iter().zip(row.cells).filter(|(column, _)| column.keys != "=") {
                 match cell.table {
@@ -189,7 +189,7 @@ proptest! {
     #[test]
     fn in_an_overlay(gestures in gestures()) {
         let mut files = own_game().files;
-        files.insert("ours.toml", blank_overlay("./game", "Ours"));
+        files.insert("ours.toml", blank_overlay(&["./game"], "Ours"));
         check(Manuscript::open(Path::new("ours.toml"), &files), &gestures)?;
     }
 }

@@ -4,7 +4,7 @@ use super::*;
 use crate::revise::{Contents, Form, Grid, highlighted, view::InputKind};
 
 fn grid(manuscript: &Manuscript, place: &str) -> Grid {
-    Grid::at(manuscript, &Place::parse(place), &|_| true).unwrap()
+    Grid::at(manuscript, &Place::parse(place)).unwrap()
 }
 
 #[test]
@@ -79,7 +79,8 @@ fn text_is_coloured_and_its_errors_marked() {
 fn formulas_are_completed_and_tried_where_they_stand() {
     let game = own_game();
     let offers = |place: &str, text: &str| {
-        game.complete_formula(&Place::parse(place), text, text.len())
+        game.assist(&Place::parse(place), text, text.len())
+            .completions
             .offers
             .into_iter()
             .map(|offer| offer.text)
@@ -87,10 +88,12 @@ fn formulas_are_completed_and_tried_where_they_stand() {
     };
     assert_eq!(offers("value/pace/formula", "max(1, folk.sp"), ["speed"]);
     assert_eq!(offers("rule/strong/message", "needs {rolls.w"), ["wits"]);
-    let trial = game.try_formula(&Place::parse("gear/iron_pot/cost"), "gear.bonus.might + rank").unwrap().unwrap();
-    assert_eq!(trial.result, "2");
+    assert_eq!(offers("folk/giant/kit", "Rope, "), ["Iron pot", "Lantern"]);
+    assert_eq!(offers("gear/rope/heavy", "yes"), ["no"]);
     assert_eq!(
-        game.try_formula(&Place::parse("value/pace/formula"), "rnak").unwrap_err().advice(),
-        Some("did you mean `rank`?")
+        game.assist(&Place::parse("gear/iron_pot/cost"), "gear.bonus.might + rank", 0).trial.unwrap().result,
+        "2"
     );
+    let problem = game.assist(&Place::parse("value/pace/formula"), "rnak", 4).problem.unwrap();
+    assert_eq!(problem.advice(), Some("did you mean `rank`?"));
 }

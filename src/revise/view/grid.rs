@@ -51,21 +51,35 @@ pub(crate) struct Row {
 }
 
 impl Grid {
-    /// Nothing, if there is no kind, section or table at the place. `keep` says which rows to fill in.
-    pub fn at(manuscript: &Manuscript, place: &Place, keep: &dyn Fn(&Place) -> bool) -> Option<Self> {
+    /// Nothing, if there is no kind, section or table at the place.
+    pub fn at(manuscript: &Manuscript, place: &Place) -> Option<Self> {
         let reader = Reader::new(manuscript);
         let (mut grid, rows) = match &place[..] {
             [id] if let Some(kind) = reader.now.kind(id) => of_kind(&reader, place, kind),
             [id] => of_section(&reader, place, id)?,
             _ => of_table(&reader, place)?,
         };
-        grid.rows = rows.into_iter().filter(|row| keep(&row.place)).map(|row| grid.row(&reader, row)).collect();
+        grid.rows = rows.into_iter().map(|row| grid.row(&reader, row)).collect();
         Some(grid)
+    }
+
+    /// Keeps the rows that have some words in them, and the columns of one `per` field.
+    pub fn narrow(&mut self, words: &str, group: Option<&str>) {
+        let words = words.to_lowercase();
+        let has = |row: &Row, word: &str| {
+            row.cells.iter().map(|cell| &cell.text).chain([&row.name]).any(|text| text.to_lowercase().contains(word))
+        };
+        self.rows.retain(|row| words.split_whitespace().all(|word| has(row, word)));
+        let is_kept = |column: &Column| group.is_none() || column.group.as_ref().map(|own| own.place.key()) == group;
+        for row in &mut self.rows {
+            let mut columns = self.columns.iter();
+            row.cells.retain(|_| columns.next().is_some_and(is_kept));
+        }
+        self.columns.retain(is_kept);
     }
 
     fn row(&self, reader: &Reader<'_>, Link { place, name }: Link) -> Row {
         let cell = |column: &Column| match column.keys.as_str() {
-            NUMBERS => Cell { text: name.clone(), ..Cell::default() },
             "rows" => {
                 let rows = reader.now.get(&place.join("rows")).into_iter().flat_map(Written::entries).count();
                 Cell { text: words::counted(rows, "row"), table: Some(place.clone()), ..Cell::default() }
@@ -151,6 +165,7 @@ fn of_section(reader: &Reader<'_>, place: &Place, id: &str) -> Option<(Grid, Vec
 
 fn of_table(reader: &Reader<'_>, place: &Place) -> Option<(Grid, Vec<Link>)> {
     let under = place.join("rows");
+    place.get(1)?;
     let written = reader.now.get(&under).and_then(Written::keys);
     if written.is_none()
         && (shape_at(reader.now, place) != Shape::Table || reader.now.get(&place.definition()).is_none())
@@ -170,6 +185,7 @@ fn of_table(reader: &Reader<'_>, place: &Place) -> Option<(Grid, Vec<Link>)> {
         help: String::new(),
         input: column.input.clone(),
         cell: Cell::default(),
+        like: any.join(&column.keys),
     };
     let adder = Adder { name: None, entries: columns.iter().map(blank).collect(), ..adder(&under, "row") };
     let grid = Grid::new(place, &reader.manuscript.describe(place), "For", columns, adder);

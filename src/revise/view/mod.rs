@@ -14,7 +14,7 @@ use super::{
     edition::Edition,
     mentions,
     place::DOES,
-    revision::operation,
+    revision::{NUMBERS, operation},
     shape::{Shape, shape_at},
     typing::Typist,
     written::Written,
@@ -24,6 +24,9 @@ use serde::Serialize;
 
 /// The most options that a `per` field has a cell each for. Over more, it is one cell.
 const MOST_MEMBERS: usize = 40;
+
+/// The most options that an input lists. Among more, a name is typed and completed.
+const MOST_CHOICES: usize = 60;
 
 /// What is at one place.
 #[derive(Debug, Default, Serialize)]
@@ -41,7 +44,7 @@ pub(crate) struct Cell {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Input {
     pub kind: InputKind,
-    /// What can be picked. For a list, these are entries.
+    /// What can be picked, for a flag or one of a few.
     pub choices: Vec<String>,
 }
 
@@ -70,6 +73,8 @@ pub(crate) struct Entry {
     pub help: String,
     pub input: Input,
     pub cell: Cell,
+    /// Where to ask for completions. For what is yet to be added, that is a place like the one that it will have.
+    pub like: Place,
 }
 
 #[derive(Debug, Serialize)]
@@ -125,6 +130,9 @@ impl<'m> Reader<'m> {
     }
 
     fn cell(&self, place: &Place, shape: &Shape) -> Cell {
+        if place.key() == NUMBERS {
+            return Cell { text: place.parent().key().into(), ..Cell::default() };
+        }
         if place.key() == DOES {
             let text = operation(self.now.get(&place.parent())).unwrap_or_default();
             let was = operation(self.original(&place.parent())).filter(|was| *was != text);
@@ -159,7 +167,6 @@ impl<'m> Reader<'m> {
     }
 
     fn input(&self, shape: &Shape) -> Input {
-        let book = self.now.book();
         let kind = match shape {
             Shape::Number => InputKind::Number,
             Shape::Dice => InputKind::Dice,
@@ -173,27 +180,36 @@ impl<'m> Reader<'m> {
             Shape::List(_) => InputKind::List,
             Shape::Table => InputKind::Table,
         };
-        let choices = match shape {
-            Shape::Flag => vec!["yes".into(), "no".into()],
-            Shape::One(kinds) => book.options_of(kinds).map(|option| self.typist.name(kinds, option)).collect(),
-            Shape::Word(words) | Shape::Name(words) => words.clone(),
-            Shape::List(entry) => self.input(entry).choices,
-            Shape::Number | Shape::Dice | Shape::Range | Shape::Text | Shape::Prose => vec![],
-            Shape::Template | Shape::Formula | Shape::Table | Shape::Setting => vec![],
+        let choices = if matches!(kind, InputKind::Flag | InputKind::One) {
+            self.typist.choices(shape).take(MOST_CHOICES + 1).collect()
+        } else {
+            vec![]
         };
-        Input { kind, choices }
+        if choices.len() > MOST_CHOICES {
+            Input { kind: InputKind::Text, choices: vec![] }
+        } else {
+            Input { kind, choices }
+        }
     }
 
     fn entry(&self, place: &Place, label: &str, help: &str) -> Entry {
         let shape = shape_at(self.now, place);
         let cell = self.cell(place, &shape);
-        Entry { place: place.clone(), label: label.into(), help: help.into(), input: self.input(&shape), cell }
+        Entry {
+            place: place.clone(),
+            label: label.into(),
+            help: help.into(),
+            input: self.input(&shape),
+            cell,
+            like: place.clone(),
+        }
     }
 
     /// An empty entry for a key of something that is yet to be added under a place.
     fn blank(&self, under: &Place, key: &str, label: &str) -> Entry {
-        let input = self.input(&shape_at(self.now, &under.join("#0").join(key)));
-        Entry { place: Place::parse(key), label: label.into(), help: String::new(), input, cell: Cell::default() }
+        let like = under.join("#0").join(key);
+        let input = self.input(&shape_at(self.now, &like));
+        Entry { place: Place::parse(key), label: label.into(), help: String::new(), input, cell: Cell::default(), like }
     }
 
     fn link(&self, place: &Place) -> Link {
@@ -250,6 +266,10 @@ impl Manuscript {
         };
         let names = (1..=place.len()).filter(is_telling).map(|length| name_in(self.shown(), &place.start(length)));
         names.collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn cell(&self, place: &Place) -> Cell {
+        Reader::new(self).cell(place, &shape_at(self.shown(), place))
     }
 
     pub fn has(&self, place: &Place) -> bool {
