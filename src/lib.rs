@@ -54,7 +54,6 @@ mod number;
 mod odds;
 mod print;
 mod review;
-#[allow(dead_code, unused_imports, reason = "its pages are to come")]
 mod revise;
 #[cfg(feature = "cli")]
 #[expect(clippy::disallowed_methods, reason = "a front end")]

@@ -13,6 +13,7 @@ mod routes;
 mod store;
 mod templates;
 mod visit;
+mod workbench;
 #[cfg(target_arch = "wasm32")]
 mod worker;
 
@@ -29,6 +30,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 use visit::Visit;
+use workbench::Manuscripts;
 
 /// What the app is running in.
 #[derive(Clone, Debug)]
@@ -47,6 +49,7 @@ pub struct App {
     engine: Option<String>,
     rulesets: Memo<Ruleset>,
     companions: Memo<Companions>,
+    manuscripts: Manuscripts,
     stamps: Stamps,
     history: Mutex<History>,
 }
@@ -59,6 +62,7 @@ impl App {
             engine,
             rulesets: Memo::new(),
             companions: Memo::new(),
+            manuscripts: Manuscripts::default(),
             stamps: Stamps::default(),
             history: Mutex::default(),
         }

@@ -6,6 +6,7 @@ use super::{
     notice::Notice,
     pages::{self, home},
     visit::{Reply, Visit},
+    workbench,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Error},
@@ -23,7 +24,7 @@ pub(crate) type Action = fn(&mut Visit<'_>) -> Result<(), Error>;
 fn view(name: &str) -> Option<View> {
     Some(match name {
         "" => home::page,
-        _ => return pages::view(name),
+        _ => return pages::view(name).or_else(|| workbench::view(name)),
     })
 }
 
@@ -32,7 +33,7 @@ fn action(name: &str) -> Option<Action> {
     Some(match name {
         "undo" => |visit| visit.step(Direction::Undo),
         "redo" => |visit| visit.step(Direction::Redo),
-        _ => return pages::action(name),
+        _ => return pages::action(name).or_else(|| workbench::action(name)),
     })
 }
 
