@@ -26,7 +26,9 @@ pub(super) fn view(name: &str) -> Option<View> {
         "lines" => lines::page,
         "party" => printouts::party,
         "party-csv" => printouts::party_csv,
-        "blank" => printouts::blank,
+        "book" => printouts::book,
+"book-file" => printouts::book_file,
+"blank" => printouts::blank,
         "players" => games::players_file,
         _ => return None,
     })

@@ -1,9 +1,9 @@
 //! The pages that are for reading and printing.
 
-use super::character::{Opened, frame};
+use super::character::{Opened, file_stem, frame};
 use crate::{
     diagnostic::{Code, Diagnostic, Error},
-    print::{Sheet, overview::Party},
+    print::{Sheet, book::Book, overview::Party},
     web::visit::{Reply, Visit},
 };
 use serde_json::json;
@@ -20,6 +20,18 @@ pub(super) fn blank(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let ruleset = visit.ruleset()?;
     let title = format!("Blank sheet for {}", ruleset.name());
     Ok(visit.page("printout.html", &title, json!({ "printout": Sheet::blank(&ruleset).to_fragment() })))
+}
+
+pub(super) fn book(visit: &mut Visit<'_>) -> Result<Reply, Error> {
+let ruleset = visit.ruleset()?;
+let context = json!({ "printout": Book::new(&ruleset, &visit.files).to_fragment(), "download": ["book-file", "Download"] });
+Ok(visit.page("printout.html", ruleset.name(), context))
+}
+
+pub(super) fn book_file(visit: &mut Visit<'_>) -> Result<Reply, Error> {
+let ruleset = visit.ruleset()?;
+let name = format!("{}-rulebook.html", file_stem(ruleset.name()));
+Ok(Reply::Download { name, text: Book::new(&ruleset, &visit.files).to_page() })
 }
 
 fn party_of(visit: &Visit<'_>) -> Result<Party, Error> {
