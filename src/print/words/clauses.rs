@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A yes/no value is said in place of its name if its formula is written in no more bytes than this.
-const LONGEST_WRITTEN_OUT: usize = 60;
+const LONGEST_WRITTEN_OUT: usize = 80;
 const MOST_WRITTEN_OUT: usize = 2;
 
 pub(crate) fn clause(context: &Context<'_>, test: &Formula, sense: Sense) -> Text {
@@ -39,8 +39,7 @@ fn clause_of(context: &Context<'_>, test: &Formula, sense: Sense) -> Text {
         Op::TimesOf(option, ..) => says(&you(), "have", sense, noun(context, option).inside()),
         Op::Field(owner, accesses) => {
             let (verb, rest) = english::predicate(lookups::accessed(book, accesses).0);
-            let is_this = matches!(bare(owner).op, Op::Bound(Bound::This));
-            says(&if is_this { Noun::firm("it") } else { noun(context, owner) }, &verb, sense, rest.into())
+            says(&noun(context, owner), &verb, sense, rest.into())
         }
         Op::Repeat(repeat) if let Gives::Decided(is_any) = repeat.gives => quantified(context, repeat, is_any, sense),
         Op::Call(Function::Decided(is_any), list) => {
@@ -84,8 +83,7 @@ fn value_holds(context: &Context<'_>, id: ValueId, sense: Sense) -> Text {
     if is_plain && value.formula.span.range().len() <= LONGEST_WRITTEN_OUT && context.written_out < MOST_WRITTEN_OUT {
         let inside = Context { written_out: context.written_out + 1, ..context.clone() };
         let words = clause(&inside, &value.formula, sense);
-        let is_compound = matches!(bare(&value.formula).op, Op::And(..) | Op::Or(..));
-        return if is_compound { say!["(", words, ")"] } else { words };
+        return if is_compound(&value.formula) { say!["(", words, ")"] } else { words };
     }
     holds(say!["“", anchors::value_link(context.book, id), "”"], sense)
 }
@@ -112,14 +110,29 @@ fn compound(context: &Context<'_>, test: &Formula, sense: Sense) -> Text {
     let is_and = matches!(test.op, Op::And(..));
     let mut tests = Vec::new();
     joined_tests(test, is_and, &mut tests);
+    if let Some(words) = has_several(context, &tests, is_and, sense) {
+        return words;
+    }
     let part = |test: &&Formula| {
         let words = clause(context, test, sense);
         if is_compound(test) { say!["(", words, ")"] } else { words }
     };
-    let parts: Vec<_> = tests.iter().map(part).collect();
+    let mut parts: Vec<_> = tests.iter().map(part).collect();
+    parts.dedup();
     let word = if is_and == sense.is_negated { "or" } else { "and" };
     let is_long = parts.iter().map(Text::length).sum::<usize>() > LONGEST_WRITTEN_OUT;
     Text::joined(parts, &format!("{} {word} ", if is_long { "," } else { "" }))
+}
+
+/// `you must have Rage or Frenzy`
+fn has_several(context: &Context<'_>, tests: &[&Formula], is_and: bool, sense: Sense) -> Option<Text> {
+    let option = |test: &&Formula| match &test.op {
+        Op::Times(option, answers, _) => Some(nouns::option_with(context, *option, answers)),
+        _ => None,
+    };
+    let options: Vec<_> = tests.iter().map(option).collect::<Option<_>>()?;
+    let all = if is_and && sense.is_negated { "all of " } else { "" };
+    Some(says(&you(), "have", sense, say![all, Text::series(options, if is_and { "and" } else { "or" })]))
 }
 
 /// What goes between `is` and the figure.
@@ -193,7 +206,9 @@ fn exists(context: &Context<'_>, thing: &Formula, sense: Sense) -> Text {
         Op::Choice(id) => having(&you(), &book[*id].about.name, anchors::choice_link(book, *id)),
         Op::Value(id) => having(&you(), &book[*id].about.name, anchors::value_link(book, *id)),
         Op::Field(owner, accesses) => {
-            let name = english::lower(lookups::accessed(book, accesses).0);
+            let (name, ty) = lookups::accessed(book, accesses);
+            let is_list = matches!(ty.present(), Type::List(_));
+            let name = format!("{}{}", if is_list { "list of " } else { "" }, english::lower(name));
             having(&noun(context, owner), &name, Text::from(&name))
         }
         _ => says(&noun(context, thing), "be", sense, "given".into()),

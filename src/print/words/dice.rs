@@ -9,6 +9,9 @@ use crate::{
 /// `4d6dl1` is `4d6 (drop the lowest)`.
 pub(super) fn fixed(dice: &Dice) -> String {
     let mut text = dice.to_string();
+    if text.contains(['*', '/']) && !text.contains('(') {
+        text = text.replace('+', " + ");
+    }
     for pool in dice.pools() {
         let done = pool.modifiers().iter().map(|(what, number)| modifier(*what, Some(number.to_string().into())));
         let done = Text::joined(done, ", ");
@@ -21,27 +24,19 @@ pub(super) fn fixed(dice: &Dice) -> String {
 
 /// Dice whose number or size is worked out.
 pub(super) fn pool(context: &Context<'_>, pool: &Pool) -> Noun {
-    let count = noun(context, &pool.count).inside();
-    let is_one = pool.count.as_constant() == Some(&1.into());
-    let die = match &pool.sides {
-        Sides::Numbered(sides) if sides.as_constant().is_none() => {
-            let dice = if is_one { "die" } else { "dice" };
-            say![dice, " with as many sides as ", noun(context, sides).inside()]
-        }
-        sides => format!("d{}", sides.map(|sides| noun(context, sides).text.plain())).into(),
-    };
-    let thrown = match pool.count.as_constant() {
-        Some(_) if is_one => say!["one ", die],
-        Some(_) => say![count, " × ", die],
-        None => say![
-            "as many ",
-            die,
-            if matches!(pool.sides.number(), Some(sides) if sides.as_constant().is_none()) { ", " } else { " " },
-            "as ",
-            count
-        ],
-    };
     let number = |number: &Formula| noun(context, number).inside();
+    let count = number(&pool.count);
+    let is_one = pool.count.as_constant() == Some(&1.into());
+    let thrown = match &pool.sides {
+        Sides::Numbered(sides) if sides.as_constant().is_none() => {
+            let dice = if is_one { "one die".into() } else { say!["as many dice as ", count, ", each"] };
+            say![dice, " with as many sides as ", number(sides)]
+        }
+        sides => {
+            let die = format!("d{}", sides.map(|sides| number(sides).plain()));
+            if pool.count.as_constant().is_some() { say![count, die] } else { say!["as many ", die, " as ", count] }
+        }
+    };
     let done = pool.modifiers.iter().map(|(what, amount)| modifier(*what, amount.as_ref().map(number)));
     let done = Text::joined(done, ", ");
     Noun::loose(if done.is_empty() { thrown } else { say![thrown, " (", done, ")"] })

@@ -6,9 +6,17 @@ pub(crate) fn heading(name: &str) -> String {
     if name.len() == 2 && !WORDS.contains(&name) { name.to_uppercase() } else { name.into() }
 }
 
-/// A name inside a sentence. It keeps its capital if it has more, as a game's own terms do.
+/// Whether a name ends with its unit, as `Cost (gp)` does.
+pub(crate) fn has_unit(name: &str) -> bool {
+    name.ends_with(')') && name.contains(" (")
+}
+
+/// A name inside a sentence, without its unit. It keeps its capital if it has more, as a game's own terms do.
 pub(crate) fn lower(name: &str) -> String {
-    let name = heading(name);
+    let name = match name.rsplit_once(" (") {
+        Some((head, _)) if has_unit(name) => heading(head),
+        Some(_) | None => heading(name),
+    };
     if name.chars().skip(1).any(char::is_uppercase) { name } else { name.to_lowercase() }
 }
 
@@ -18,7 +26,7 @@ fn last_word(name: &str) -> String {
 }
 
 pub(crate) fn is_plural(name: &str) -> bool {
-    let word = last_word(name);
+    let word = last_word(&lower(name));
     word == "dice" || (word.ends_with('s') && !["ss", "us", "is"].iter().any(|end| word.ends_with(end)))
 }
 
@@ -54,7 +62,13 @@ pub(crate) fn plural(name: &str) -> String {
     }
 }
 
-/// `one skill`, `3 skills`, `one piece of armor`.
+/// One of what a plural names, where taking off its `s` gives that.
+pub(crate) fn singular(name: &str) -> Option<&str> {
+    let is_regular = is_plural(name) && !["ies", "ses", "xes", "hes"].iter().any(|end| name.ends_with(end));
+    if is_regular && !name.contains(" of ") { name.strip_suffix('s') } else { None }
+}
+
+/// `one skill`, `three skills`.
 pub(crate) fn counted(count: i64, name: &str) -> String {
     const NUMBERS: [&str; 11] = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
     let word = usize::try_from(count).ok().and_then(|count| NUMBERS.get(count));
@@ -125,6 +139,9 @@ mod tests {
 
     #[test]
     fn a_name_keeps_its_capitals_only_if_it_has_several() {
-        assert_eq!(["Hit points", "Trait Points", "Xp"].map(lower), ["hit points", "Trait Points", "XP"]);
+        assert_eq!(
+            ["Hit points", "Trait Points", "Xp", "Cost (gp)"].map(lower),
+            ["hit points", "Trait Points", "XP", "cost"]
+        );
     }
 }

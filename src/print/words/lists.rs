@@ -49,14 +49,32 @@ fn written_name(formula: &Formula, back: usize) -> Option<String> {
     }
 }
 
+/// What to call an entry that is no option: by its list, or else as the author does, if that is a noun.
+fn entry_word(context: &Context<'_>, list: &Formula, written: Option<String>) -> String {
+    if let Op::Choice(_) | Op::Value(_) = bare(list).op
+        && let Some(one) = english::singular(&english::lower(&context.book.label(bare(list))))
+    {
+        return one.into();
+    }
+    let is_noun = |word: &String| {
+        let is_participle = ["ed", "ght", "own", "eld"].iter().any(|end| word.ends_with(end));
+        word.chars().count() > 1 && word != "one" && !is_participle && !english::is_plural(word)
+    };
+    written.filter(is_noun).unwrap_or_else(|| "entry".into())
+}
+
 /// `each weapon in your equipment` without its first word, for a singular or a plural `word`.
 pub(crate) fn each_of(context: &Context<'_>, word: &str, list: &Formula) -> Text {
     match &bare(list).op {
         Op::Constant(all) if constants::whole_kind(context.book, all).is_some() => word.into(),
         Op::Constant(Value::Range(_)) | Op::Call(Function::Through, _) => say![word, " from ", noun(context, list)],
         Op::Constant(_) | Op::List(_) => say![word, " among ", noun(context, list)],
-        Op::OfKind(whole, _) => say![word, " in ", noun(context, whole).held(Grip::Firm)],
+        Op::Call(Function::Distinct, inner) => say!["different ", each_of(context, word, &inner[0])],
+        Op::OfKind(whole, _) => say![word, " in ", noun(context, whole).held(Grip::OpenEnded)],
         Op::Taken(_) => say![word, " that you have"],
+        Op::Choice(_) | Op::Value(_) if english::plural(word) == english::lower(&context.book.label(bare(list))) => {
+            say![word, " of yours"]
+        }
         _ => {
             let list = noun(context, list);
             say![word, if list.is_plural { " among " } else { " in " }, list.held(Grip::Sum)]
@@ -84,8 +102,10 @@ impl<'a, 'r> Pass<'a, 'r> {
     pub fn new(outside: &'a Context<'r>, repeat: &'a Repeat) -> Self {
         let written = |back| [&repeat.body].into_iter().chain(&repeat.filter).find_map(|part| written_name(part, back));
         let kind = kind_of(outside, &repeat.source);
-        let word = kind.map(|kind| kind_word(outside.book, kind)).or_else(|| written(0));
-        let word = word.filter(|word| word.chars().count() > 1 && word != "one").unwrap_or_else(|| "entry".into());
+        let word = match kind {
+            Some(kind) => kind_word(outside.book, kind),
+            None => entry_word(outside, &repeat.source, written(0)),
+        };
         let mut entry = Name::the(&word, kind);
         if outside.locals.iter().any(|outer| outer.noun.text == entry.noun.text) {
             entry = Name::the(&format!("second {word}"), kind);
@@ -179,16 +199,16 @@ pub(super) fn reduced(context: &Context<'_>, operation: Arithmetic, list: &Formu
         Some(repeat) => {
             let pass = Pass::new(context, repeat);
             let body = noun(&pass.inside, &repeat.body);
-            Noun::loose(say![result, ", for each ", pass.entries(Taken::Singly), ", of ", body])
+            Noun::loose(say![result, ", for each ", pass.entries(Taken::Singly), ", of ", body.inside()])
         }
-        None => Noun::firm(say![result, " of ", noun(context, list).held(Grip::Firm)]),
+        None => Noun::firm(say![result, " of ", noun(context, list).held(Grip::OpenEnded)]),
     }
 }
 
 pub(super) fn count(context: &Context<'_>, list: &Formula) -> Noun {
     match as_repeat(list) {
         Some(repeat) => Noun::loose(say!["the number of ", Pass::new(context, repeat).entries(Taken::Together)]),
-        None => Noun::firm(say!["the number of ", noun(context, list).held(Grip::Firm)]),
+        None => Noun::firm(say!["the number of ", noun(context, list).held(Grip::OpenEnded)]),
     }
 }
 
@@ -210,7 +230,7 @@ pub(super) fn tests(context: &Context<'_>, list: &Formula, between: &str) -> Tex
 pub(super) fn first(context: &Context<'_>, list: &Formula) -> Noun {
     match as_repeat(list).filter(|repeat| is_entry(&repeat.body)) {
         Some(repeat) => Noun::loose(say!["the first ", Pass::new(context, repeat).entries(Taken::Singly)]),
-        None => Noun::firm(say!["the first of ", noun(context, list).held(Grip::Firm)]),
+        None => Noun::firm(say!["the first of ", noun(context, list).held(Grip::OpenEnded)]),
     }
 }
 

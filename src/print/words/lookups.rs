@@ -29,7 +29,7 @@ pub(crate) fn member_of_value(context: &Context<'_>, id: ValueId, key: &Formula)
     let family = anchors::value_link(book, id);
     let text = match key.as_constant().and_then(Value::option) {
         Some(option) => say!["your ", &book[option].about.name, " ", family],
-        None => say!["your ", family, " for ", noun(context, key).held(Grip::Firm)],
+        None => say!["your ", family, " for ", noun(context, key).held(Grip::OpenEnded)],
     };
     Noun::named(text, &book[id].about.name)
 }
@@ -64,13 +64,13 @@ pub(super) fn field(context: &Context<'_>, owner: &Formula, accesses: &[(KindId,
             let mark = if owner.is_plural { "’ " } else { "’s " };
             say![owner, mark, &name]
         }
-        _ => say!["the ", &name, " of ", noun(context, owner).held(Grip::Firm)],
+        _ => say!["the ", &name, " of ", noun(context, owner).held(Grip::OpenEnded)],
     };
     Noun::named(text, &name)
 }
 
 /// Whether a formula gives a table, as far as its form shows.
-fn is_table(book: &Rulebook, formula: &Formula) -> bool {
+pub(super) fn is_table(book: &Rulebook, formula: &Formula) -> bool {
     let holds_tables = |ty: &Type| match ty.present() {
         Type::Map(_, entry) => matches!(entry.present(), Type::Table(_)),
         other => matches!(other, Type::Table(_)),
@@ -86,10 +86,10 @@ fn is_table(book: &Rulebook, formula: &Formula) -> bool {
 }
 
 /// `the Modifier table`, `your class’s progress table`.
-fn table(context: &Context<'_>, formula: &Formula) -> Text {
+pub(super) fn table(context: &Context<'_>, formula: &Formula) -> Text {
     match &bare(formula).op {
         Op::Constant(_) => noun(context, formula).text,
-        Op::Index(tables, key) => say![noun(context, tables), " table for ", noun(context, key).held(Grip::Firm)],
+        Op::Index(tables, key) => say![noun(context, tables), " table for ", noun(context, key).held(Grip::OpenEnded)],
         _ => say![noun(context, formula), " table"],
     }
 }
@@ -109,23 +109,47 @@ fn is_list(book: &Rulebook, formula: &Formula) -> bool {
 
 pub(super) fn entry(context: &Context<'_>, target: &Formula, key: &Formula) -> Noun {
     let book = context.book;
-    let key_words = || noun(context, key).held(Grip::Firm);
+    let key_words = || noun(context, key).held(Grip::OpenEnded);
     match &bare(target).op {
-        _ if is_table(book, target) => Noun::firm(say!["what ", table(context, target), " gives for ", key_words()]),
+        _ if is_table(book, target) => {
+            Noun::open_ended(say!["what ", table(context, target), " gives for ", key_words()])
+        }
         _ if is_list(book, target) => {
-            let list = noun(context, target).held(Grip::Firm);
-            Noun::firm(match key.as_constant() {
+            let list = noun(context, target).held(Grip::OpenEnded);
+            Noun::open_ended(match key.as_constant() {
                 Some(_) => say!["entry ", key_words(), " of ", list],
                 None => say!["the entry in ", list, " for ", key_words()],
             })
         }
         Op::Value(id) if book[*id].each.is_some() => member_of_value(context, *id, key),
-        Op::Choice(_) => Noun::firm(say!["the entry for ", key_words(), " in ", noun(context, target)]),
+        Op::Choice(id) => {
+            let name = english::lower(&book[*id].about.name);
+            let way = if book[*id].rules.roll.is_some() { "rolled or chose" } else { "chose" };
+            let one = if book[*id].shape.has_entries() { None } else { english::singular(&name) };
+            let answer = Text::link(one.unwrap_or(&name), anchors::choice(book, *id));
+            Noun::named(say!["the ", answer, " that you ", way, " for ", key_words()], one.unwrap_or(&name))
+        }
         _ => {
             let whole = noun(context, target);
-            Noun { text: say![whole.held(Grip::Firm), " for ", key_words()], grip: Grip::Firm, ..whole }
+            Noun { text: say![whole.held(Grip::OpenEnded), " for ", key_words()], grip: Grip::Firm, ..whole }
         }
     }
+}
+
+/// The name of the value that is just this column of this table, under which a book prints the column.
+fn column_heading(book: &Rulebook, column: &Formula) -> Option<String> {
+    let source = |formula: &Formula| {
+        let Op::Column(row, at) = &bare(formula).op else { return None };
+        let Op::Index(table, _) = &bare(row).op else { return None };
+        match &bare(table).op {
+            Op::Field(_, accesses) => Some((accessed(book, accesses).0.to_owned(), *at)),
+            Op::Constant(Value::Table(table)) => Some((table.name.clone(), *at)),
+            _ => None,
+        }
+    };
+    let wanted = source(column)?;
+    let value = book.values.iter().find(|value| source(&value.formula).as_ref() == Some(&wanted))?;
+    Some(english::heading(&value.about.name))
 }
 
 pub(super) fn column(context: &Context<'_>, whole: &Formula, row: &Formula) -> Noun {
@@ -138,9 +162,10 @@ pub(super) fn column(context: &Context<'_>, whole: &Formula, row: &Formula) -> N
             Noun::named(text, &book[*id].about.name)
         }
         Op::Index(target, key) if is_table(book, target) => {
-            let key = noun(context, key).held(Grip::Firm);
-            Noun::firm(say!["the “", name, "” figure in ", table(context, target), " for ", key])
+            let key = noun(context, key).held(Grip::OpenEnded);
+            let heading = column_heading(book, whole).unwrap_or_else(|| english::heading(&title(column_id(whole))));
+            Noun::open_ended(say!["the “", heading, "” figure for ", key, " in ", table(context, target)])
         }
-        _ => Noun::named(say!["the ", &name, " of ", noun(context, row).held(Grip::Firm)], &name),
+        _ => Noun::named(say!["the ", &name, " of ", noun(context, row).held(Grip::OpenEnded)], &name),
     }
 }

@@ -37,6 +37,8 @@ enum Grip {
     Loose,
     Sum,
     Product,
+    /// They end with a figure that a following operator would seem to belong to.
+    OpenEnded,
     #[default]
     Firm,
 }
@@ -48,6 +50,10 @@ impl Noun {
 
     fn loose(text: impl Into<Text>) -> Self {
         Self { grip: Grip::Loose, ..Self::firm(text) }
+    }
+
+    fn open_ended(text: impl Into<Text>) -> Self {
+        Self { grip: Grip::OpenEnded, ..Self::firm(text) }
     }
 
     /// Words whose number is that of a name in them.
@@ -62,6 +68,11 @@ impl Noun {
     /// In brackets, unless it holds together this well.
     fn held(&self, needed: Grip) -> Text {
         if self.grip < needed { say!["(", &self.text, ")"] } else { self.text.clone() }
+    }
+
+    /// For just before an operator.
+    fn leading(&self, needed: Grip) -> Text {
+        self.held(if self.grip == Grip::OpenEnded { Grip::Firm } else { needed })
     }
 
     /// For the middle of a sentence.

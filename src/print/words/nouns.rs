@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     dice::{Arithmetic, Unary},
-    model::{Bound, Choice, Circumstance, Formula, Function, Op, OptionId, Owner, Value},
+    model::{Bound, Choice, Circumstance, Formula, Function, Op, OptionId, Value},
     number::{Number, Rounding},
 };
 
@@ -30,7 +30,12 @@ fn noun_of(context: &Context<'_>, formula: &Formula) -> Noun {
         Op::Arithmetic(operation, a, b) => arithmetic(context, *operation, a, b),
         Op::Otherwise(usual, fallback) => {
             let usual = noun(context, usual);
-            Noun { text: say![usual.inside(), " (or else ", noun(context, fallback), ")"], grip: Grip::Firm, ..usual }
+            let is_nothing = |value: &Value| value.is_nothing() || value.number() == Some(Number::ZERO);
+            let rest = match fallback.as_constant() {
+                Some(value) if is_nothing(value) => "if any".into(),
+                Some(_) | None => say!["or else ", noun(context, fallback)],
+            };
+            Noun { text: say![usual.inside(), " (", rest, ")"], grip: Grip::Firm, ..usual }
         }
         Op::If(parts) => conditional(context, parts),
         Op::OfKind(list, kind) => {
@@ -70,11 +75,10 @@ pub(super) fn whether(context: &Context<'_>, test: &Formula) -> Noun {
 }
 
 fn name(context: &Context<'_>, bound: Bound) -> Noun {
-    match (bound, context.owner) {
-        (Bound::Index, _) => position(context),
-        (Bound::This, Owner::Option(option)) => Noun::firm(&context.book[option].about.name),
-        (Bound::This, Owner::Kind(_) | Owner::Ruleset) => Noun::firm("it"),
-        (Bound::Member | Bound::Candidate | Bound::Local(_), _) => {
+    match bound {
+        Bound::Index => position(context),
+        Bound::This => Noun::firm("it"),
+        Bound::Member | Bound::Candidate | Bound::Local(_) => {
             context.name(bound).map_or_else(|| Noun::firm("the entry"), |name| name.noun.clone())
         }
     }
@@ -154,9 +158,7 @@ fn term(context: &Context<'_>, formula: &Formula) -> Noun {
         Op::If(parts) if number(&parts[1]) == Some(Number::ZERO) => {
             only_if(&parts[2], &parts[0], Sense::PLAIN.opposite())
         }
-        Op::Otherwise(usual, fallback) if number(fallback) == Some(Number::ZERO) => {
-            Noun::loose(say![noun(context, usual).inside(), ", if any"])
-        }
+
         _ => noun(context, formula),
     }
 }
@@ -164,11 +166,11 @@ fn term(context: &Context<'_>, formula: &Formula) -> Noun {
 fn arithmetic(context: &Context<'_>, operation: Arithmetic, a: &Formula, b: &Formula) -> Noun {
     let sum = |symbol: &str, right: Grip| Noun {
         grip: Grip::Sum,
-        ..Noun::firm(say![term(context, a).held(Grip::Sum), symbol, term(context, b).held(right)])
+        ..Noun::firm(say![term(context, a).leading(Grip::Sum), symbol, term(context, b).held(right)])
     };
     let product = |symbol: &str| Noun {
         grip: Grip::Product,
-        ..Noun::firm(say![noun(context, a).held(Grip::Product), symbol, noun(context, b).held(Grip::Firm)])
+        ..Noun::firm(say![noun(context, a).leading(Grip::Product), symbol, noun(context, b).held(Grip::OpenEnded)])
     };
     match operation {
         Arithmetic::Add => sum(" + ", Grip::Sum),
@@ -182,7 +184,10 @@ fn arithmetic(context: &Context<'_>, operation: Arithmetic, a: &Formula, b: &For
 
 fn extreme(context: &Context<'_>, [a, b]: [&Formula; 2], bound: &str, winner: &str) -> Noun {
     let bounded = |figure: &Formula, limit: &Formula| {
-        Noun::loose(say![noun(context, figure), ", but ", bound, " ", noun(context, limit)])
+        let is_bounded = matches!(&bare(figure).op, Op::Arithmetic(Arithmetic::Min | Arithmetic::Max, a, b)
+            if number(a).or(number(b)).is_some());
+        let joint = if is_bounded { " and " } else { ", but " };
+        Noun::loose(say![noun(context, figure), joint, bound, " ", noun(context, limit)])
     };
     match (number(a), number(b)) {
         (Some(_), _) => bounded(b, a),
@@ -198,7 +203,7 @@ fn call(context: &Context<'_>, whole: &Formula, function: Function, operands: &[
     let first = &operands[0];
     let last = &operands[operands.len() - 1];
     let inside = |operand| noun(context, operand).inside();
-    let firm = |operand| noun(context, operand).held(Grip::Firm);
+    let firm = |operand| noun(context, operand).held(Grip::OpenEnded);
     match function {
         Function::Not | Function::In | Function::Decided(_) => whether(context, whole),
         Function::CompareDice(test) => Noun::loose(say![
@@ -213,6 +218,9 @@ fn call(context: &Context<'_>, whole: &Formula, function: Function, operands: &[
         Function::Reduce(operation) => lists::reduced(context, operation, first),
         Function::Count => lists::count(context, first),
         Function::CountYes => lists::count_of_yes(context, first),
+        Function::Highest if lookups::is_table(context.book, first) => {
+            Noun::firm(say!["the last row of ", lookups::table(context, first)])
+        }
         Function::Highest => Noun::firm(say!["the highest number in ", firm(first)]),
         Function::Lowest => Noun::firm(say!["the lowest number in ", firm(first)]),
         Function::Mean => Noun::firm(say!["the average of ", firm(first)]),
@@ -227,7 +235,7 @@ fn call(context: &Context<'_>, whole: &Formula, function: Function, operands: &[
             Noun { grip: Grip::Product, ..Noun::firm(say![firm(first), " to the power of ", firm(last)]) }
         }
         Function::Sorted => Noun::firm(say![inside(first), " in rising order"]).plural(),
-        Function::Distinct => Noun::loose(say![inside(first), ", each counted once"]).plural(),
+        Function::Distinct => Noun::firm(say![inside(first), " (without repeats)"]).plural(),
         Function::First => lists::first(context, first),
         Function::List | Function::Join | Function::Original | Function::Signed => noun(context, first),
         Function::Through => Noun { grip: Grip::Sum, ..Noun::firm(say![inside(first), " to ", inside(last)]) },
@@ -237,7 +245,7 @@ fn call(context: &Context<'_>, whole: &Formula, function: Function, operands: &[
 fn unary(context: &Context<'_>, operation: Unary, operand: &Formula) -> Noun {
     let operand = noun(context, operand);
     match operation {
-        Unary::Negate => Noun { grip: Grip::Product, ..Noun::firm(say!["minus ", operand.held(Grip::Firm)]) },
+        Unary::Negate => Noun { grip: Grip::Product, ..Noun::firm(say!["minus ", operand.held(Grip::OpenEnded)]) },
         Unary::Abs => Noun::loose(say![operand.inside(), ", ignoring its sign"]),
         Unary::Round(rounding) => Noun::loose(say![operand.inside(), rounded(rounding)]),
     }

@@ -75,8 +75,11 @@ impl Text {
 
     pub fn capitalized(mut self) -> Self {
         if let Some(first) = self.0.first_mut() {
-            let mut letters = first.text.chars();
-            first.text = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            let words = first.text.trim_start_matches('(');
+            let brackets = &first.text[..first.text.len() - words.len()];
+            let mut letters = words.chars();
+            let initial: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+            first.text = format!("{brackets}{initial}{}", letters.as_str());
         }
         self
     }
