@@ -49,9 +49,9 @@ pub(super) fn kinds(book: &Rulebook, usage: &Usage<'_>, mut chapters: IndexMap<K
             let has_tables = !chapter.tables.is_empty();
             chapter.children = entries.into_iter().map(|(_, entry)| Entry { look: Look::Name, ..entry }).collect();
             if has_tables {
-                arranged.push(chapter)
+                arranged.push(chapter);
             } else {
-                lists.children.push(Entry { look: Look::Brief, ..chapter })
+                lists.children.push(Entry { look: Look::Brief, ..chapter });
             }
         }
     }
@@ -203,8 +203,11 @@ impl Layout {
             .retain(|label| telling.contains(label) && long.get(label).is_none_or(|count| 4 * count <= entries.len()));
         let has_flags = facts().any(|fact| fact.role == Role::Flag && fact.is_worth_saying());
         let has_descriptions = share(|entry| !entry.description.is_empty());
-        let count = figures.len() + usize::from(has_flags);
         let most = if has_descriptions { MOST_BESIDE_DESCRIPTIONS } else { MOST_COLUMNS };
+        if !has_descriptions {
+            drop_sparse(&mut figures, entries, most - usize::from(has_flags));
+        }
+        let count = figures.len() + usize::from(has_flags);
         let has_parts = entries.iter().any(|entry| !entry.tables.is_empty() || !entry.children.is_empty());
         let is_mostly_rules = share(|entry| entry.facts.iter().any(|fact| fact.role == Role::Rule));
         if !has_parts && !is_mostly_rules && entries.len() > 1 && (1..=most).contains(&count) {
@@ -230,6 +233,20 @@ impl Layout {
                 group.tables.push(Table { columns: columns.headings(kind), rows, ..Table::default() });
             }
         }
+    }
+}
+
+/// While there are too many columns, the emptiest goes under the rows that have it, if those are under half.
+fn drop_sparse(figures: &mut IndexSet<&String>, entries: &[&Entry], most: usize) {
+    let filled = |label: &String| {
+        let facts = entries.iter().flat_map(|entry| &entry.facts);
+        facts.filter(|fact| fact.label == *label && fact.is_worth_saying()).count()
+    };
+    let mut sparse: Vec<_> = figures.iter().map(|&label| (filled(label), label)).collect();
+    sparse.retain(|(count, _)| 2 * count < entries.len());
+    sparse.sort();
+    for (_, label) in sparse.into_iter().take(figures.len().saturating_sub(most)) {
+        figures.shift_remove(label);
     }
 }
 
@@ -292,7 +309,9 @@ fn set_table(table: &mut Table) {
     };
     table.figures = (0..table.columns.len()).map(|at| table.rows.iter().all(|row| is_figure(&row.cells[at]))).collect();
     let is_short = |row: &Row| {
-        row.anchor.is_empty() && row.cells.iter().all(|cell| plain(cell).chars().count() <= 2 * WIDEST_FIGURE)
+        row.facts.is_empty()
+            && row.description.is_empty()
+            && row.cells.iter().all(|cell| plain(cell).chars().count() <= 2 * WIDEST_FIGURE)
     };
     let is_narrow = table.columns.len() == 2 && table.rows.iter().all(is_short);
     let pieces = if is_narrow { table.rows.len().div_ceil(DEEPEST_PIECE).min(MOST_PIECES) } else { 1 };

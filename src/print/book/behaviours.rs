@@ -23,7 +23,11 @@ pub(super) fn add(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, owner: 
         let removed = does.removes.iter().map(|&option| anchors::option_link(book, option));
         entry.rule("Takes away", [Text::series(removed, "and")]);
     }
-    entry.rule("", does.repeat.and_then(|repeat| repetition(book, repeat, does)));
+    let subject = if matches!(owner, Owner::Kind(_)) { "each" } else { "it" };
+    entry.rule(
+        "",
+        does.repeat.and_then(|repeat| repetition(book, repeat, does)).map(|how| say![subject, " can be taken ", how]),
+    );
 }
 
 /// One sentence for all that is given outright, one for each list that is given entries, and one for each condition.
@@ -55,15 +59,13 @@ pub(super) fn gift(context: &Context<'_>, grant: &Grant) -> Text {
 fn repetition(book: &Rulebook, repeat: Repetition, does: &Behaviour) -> Option<Text> {
     match repeat {
         Repetition::UpTo(..=1) => None,
-        Repetition::UpTo(limits::PICKS..) => Some("it can be taken more than once".into()),
-        Repetition::UpTo(most) => Some(say!["it can be taken up to ", english::counted(most as i64, "time")]),
+        Repetition::UpTo(limits::PICKS..) => Some("more than once".into()),
+        Repetition::UpTo(2) => Some("twice".into()),
+        Repetition::UpTo(most) => Some(say!["up to ", english::counted(most as i64, "time")]),
         Repetition::Distinct => {
             let choices = if does.distinct_by.is_empty() { &does.parameters } else { &does.distinct_by };
             let names = Text::series(choices.iter().map(|&choice| english::lower(&book[choice].about.name)), "or");
-            Some(say![
-                "it can be taken again with a different ",
-                if names.is_empty() { "answer".into() } else { names }
-            ])
+            Some(say!["again with a different ", if names.is_empty() { "answer".into() } else { names }])
         }
     }
 }
@@ -96,7 +98,7 @@ pub(super) fn effect(book: &Rulebook, effect: &Effect) -> Text {
         text.push(say![", while ", clause(context, test, Sense::PLAIN)]);
     }
     if let Some(situation) = &effect.situation {
-        text.push(say![", only ", words_of(context, situation)]);
+        text.push(say![", but only ", words_of(context, situation)]);
     }
     match &effect.stacking {
         Some((name, true)) => say![text, " (of ", name.replace('_', " "), " bonuses, only the best counts)"],

@@ -7,7 +7,7 @@ use super::{
     usage::{Thing, Usage},
 };
 use crate::{
-    model::{KindId, OptionId, Rulebook},
+    model::{KindId, OptionId, Rulebook, Ruleset},
     print::words::{Context, Text},
 };
 use serde::Serialize;
@@ -34,7 +34,7 @@ pub(crate) struct Cards<'r> {
 }
 
 impl<'r> Cards<'r> {
-    pub fn new(book: &'r Rulebook, kinds: &[KindId]) -> Self {
+    pub fn new(book: &'r Ruleset, kinds: &[KindId]) -> Self {
         let usage = Usage::of(book);
         let fields = kinds.iter().map(|&kind| (kind, Printed::all(book, &usage, kind))).collect();
         Self { book, usage, fields }
@@ -49,7 +49,7 @@ impl<'r> Cards<'r> {
         let book = self.book;
         let own = &book[option];
         let fields = self.fields.iter().filter(|(kind, _)| *kind == own.kind).flat_map(|(_, fields)| fields);
-        let figures = fields.filter_map(|field| figure(&field.fact(option)?));
+        let figures = fields.filter_map(|field| figure(&field.fact(&self.usage, option)?));
         let context = Context::new(book, crate::model::Owner::Option(option));
         let grants = own.behaviour.grants.iter().map(|&grant| &book[grant]);
         let outright = grants.filter(|grant| grant.when.is_none() && grant.level.is_none());

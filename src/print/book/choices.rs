@@ -1,12 +1,12 @@
 //! What a choice asks of a player.
 
 use super::{
-    document::Entry,
+    document::{Entry, Fact, Role},
     tables,
     usage::{Usage, is_printed_in_place},
 };
 use crate::{
-    model::{Bound, Choice, ChoiceId, Formula, Op, Owner, Rulebook, Type, Value},
+    model::{Access, Bound, Choice, ChoiceId, Formula, Op, Owner, Rulebook, Type, Value},
     print::words::{
         Context, Sense, Text, anchors, bare, clause, constants, demand_on, each_of, english, kind_word, member_word,
         noun, say,
@@ -14,28 +14,55 @@ use crate::{
 };
 
 /// The options of a kind are named in place, if there are no more than this.
-const MOST_NAMED: usize = 8;
+const MOST_NAMED: usize = 12;
+/// More choices than this in one option stay in the order of their ids.
+const MOST_ORDERED: usize = 20;
 
 /// A top-level choice.
 pub(super) fn entry(book: &Rulebook, usage: &Usage<'_>, id: ChoiceId) -> Entry {
     let mut entry = Entry::about(anchors::choice(book, id), &book[id].about);
     let context = Context::new(book, Owner::Ruleset).choosing(id);
     entry.rule("", [Text::joined(sentences(&context, id).into_iter().map(Text::sentence), " ")]);
+    entry.add(Fact::new("From", Role::Index, few_options(book, &book[id])));
     add_table(&mut entry, &context, usage, id);
     entry
 }
 
 /// The choices that taking an option opens, added to its entry.
 pub(super) fn add_own(entry: &mut Entry, context: &Context<'_>, usage: &Usage<'_>, choices: &[ChoiceId]) {
-    for &id in choices {
+    for id in in_order(context.book, choices) {
         let about = &context.book[id].about;
         let context = context.choosing(id);
         let description =
             Some(Text::from(crate::diagnostic::one_line(&about.description))).filter(|text| !text.is_empty());
-        let said = description.into_iter().chain(sentences(&context, id));
-        entry.rule(&about.name, [Text::joined(said.map(Text::sentence), " ")]);
+        let mut said: Vec<_> = description.into_iter().chain(sentences(&context, id)).collect();
+        let options = Text::series(few_options(context.book, &context.book[id]), "and");
+        if !options.is_empty() {
+            said.push(say!["the options are ", options]);
+        }
+        entry.rule(&about.name, [Text::joined(said.into_iter().map(Text::sentence), " ")]);
         add_table(entry, &context, usage, id);
     }
+}
+
+/// An option's choices, each after those that it reads.
+fn in_order(book: &Rulebook, choices: &[ChoiceId]) -> Vec<ChoiceId> {
+    let reads = |id: ChoiceId, other: ChoiceId| {
+        let is_other =
+            |(_, access): &(_, Access)| matches!(access, Access::Parameter(read) if *read == book[other].namesake);
+        let names_other = |op: &Op| matches!(op, Op::Field(_, accesses) if accesses.iter().any(is_other));
+        id != other && book[id].rules.checking().any(|formula| formula.contains(&names_other))
+    };
+    if choices.len() > MOST_ORDERED {
+        return choices.into();
+    }
+    let mut waiting = choices.to_vec();
+    let mut ordered = Vec::new();
+    while !waiting.is_empty() {
+        let ready = waiting.iter().position(|&id| waiting.iter().all(|&other| !reads(id, other)));
+        ordered.push(waiting.remove(ready.unwrap_or(0)));
+    }
+    ordered
 }
 
 fn own_table<'r>(book: &Rulebook, choice: &'r Choice) -> Option<&'r crate::model::Table> {
@@ -58,9 +85,18 @@ fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
     let choice = &context.book[id];
     let rules = &choice.rules;
     let said = |formula: &Formula| noun(context, formula).text;
-    let mut sentences = vec![with_conditions(context, choice, task(context, choice))];
+    let mut task = task(context, choice);
+    let plain_default = rules.default.as_ref().and_then(Formula::as_constant).filter(|_| !choice.shape.has_entries());
+    if let Some(default) = plain_default {
+        task.push(say![" (", constants::value(context.book, default), " unless you say otherwise)"]);
+    }
+    let mut sentences = vec![with_conditions(context, choice, task)];
     if let Some(count) = rules.count.as_ref().filter(|_| fixed_count(choice).is_none()) {
-        let lead = if rules.goes_on.is_some() { "the most that you can have is " } else { "how many: " };
+        let lead = match (&rules.goes_on, &rules.roll) {
+            (Some(_), _) => "the most that you can have is ",
+            (None, Some(_)) => "that number is ",
+            (None, None) => "their number is ",
+        };
         sentences.push(say![lead, said(count)]);
     }
     if let Some(test) = &rules.goes_on {
@@ -76,7 +112,9 @@ fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
     if let Some(filter) = &rules.filter {
         sentences.push(demand_on(context, filter, Bound::Candidate));
     }
-    if let Some(default) = &rules.default {
+    if plain_default.is_none()
+        && let Some(default) = &rules.default
+    {
         let lead = if choice.is_many() { "you start with " } else { "unless you say otherwise, it is " };
         sentences.push(say![lead, default_words(context, default)]);
     }
@@ -129,12 +167,12 @@ fn task(context: &Context<'_>, choice: &Choice) -> Text {
     }
     match &choice.answer {
         Type::Option(_) => picking(context.book, choice),
-        Type::Bool => "answer yes or no".into(),
+        Type::Bool => "yes or no".into(),
         Type::Text if choice.shape.has_entries() => say!["write down ", amount(choice, "entry")],
         Type::Text => "write it down in your own words".into(),
         _ => match choice.rules.range.as_ref().and_then(Formula::as_constant) {
             Some(range) if is_range_in_task(choice) => {
-                say!["choose ", amount(choice, "number"), ": ", constants::value(context.book, range)]
+                say!["choose ", amount(choice, "number"), ", ", constants::value(context.book, range)]
             }
             _ => say!["choose ", amount(choice, "number")],
         },
@@ -148,6 +186,7 @@ fn amount(choice: &Choice, word: &str) -> String {
         Some(count) => english::counted(count, word),
         None if choice.is_many() => format!("any number of {plural}"),
         None if choice.shape.has_entries() => plural,
+        None if word == "number" => "a number".into(),
         None => english::counted(1, word),
     }
 }
@@ -161,8 +200,9 @@ fn rolling(context: &Context<'_>, choice: &Choice, dice: &Formula) -> Text {
     }
     match fixed_count(choice) {
         Some(1) => {}
+        Some(2) => text.push(" twice"),
         Some(count) => text.push(format!(" {}", english::counted(count, "time"))),
-        None if choice.shape.has_entries() => text.push(" for each"),
+        None if choice.shape.has_entries() => text.push(" a number of times"),
         None => {}
     }
     say![text, if choice.free { ", or choose" } else { "" }]
@@ -178,10 +218,14 @@ fn picking(book: &Rulebook, choice: &Choice) -> Text {
             Text::series(choice.kinds().iter().map(link), "and")
         ];
     };
-    let chosen = Text::link(&amount(choice, &kind_word(book, kind)), anchors::kind(book, kind));
-    let options = book[kind].options();
-    if choice.rules.filter.is_some() || !(1..=MOST_NAMED).contains(&options.len()) {
-        return say!["choose ", chosen];
+    say!["choose ", Text::link(&amount(choice, &kind_word(book, kind)), anchors::kind(book, kind))]
+}
+
+/// All that a choice can take, if that is always the same few options.
+fn few_options(book: &Rulebook, choice: &Choice) -> Vec<Text> {
+    let options = book.options_of(choice.kinds());
+    if choice.rules.filter.is_some() || choice.rules.roll.is_some() || options.clone().nth(MOST_NAMED).is_some() {
+        return vec![];
     }
-    say!["choose ", chosen, ": ", Text::series(options.map(|option| anchors::option_link(book, option)), "or")]
+    options.map(|option| anchors::option_link(book, option)).collect()
 }

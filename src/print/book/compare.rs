@@ -45,7 +45,7 @@ impl News {
             let side = |text: fn(&Said) -> &Text| {
                 let texts = fact.items.iter().map(text).filter(|text| !text.is_empty());
                 let all = Text::joined(texts, if fact.role == Role::Rule { " " } else { ", " });
-                if all.is_empty() { vec![] } else { vec![all.into()] }
+                vec![if all.is_empty() { "–".into() } else { all.into() }]
             };
             let what = say![Text::series(subjects, "and"), label];
             Row { cells: vec![vec![what.into()], side(|item| &item.text), side(|item| &item.was)], ..Row::default() }
@@ -168,8 +168,10 @@ fn mark_own(entry: &mut Entry, old: &Entry, news: &mut News) {
             Some(at) => mark_table(table, old_tables.remove(at)),
             None => vec![news_of(&table.caption, changed("A new table.", &Text::default()))],
         };
-        for difference in differences.into_iter().filter(|_| !table.is_digest) {
-            news.add(subject.clone(), difference);
+        if !table.is_digest {
+            for difference in differences {
+                news.add(subject.clone(), difference);
+            }
         }
     }
     for table in old_tables.into_iter().filter(|table| !table.is_digest) {
@@ -237,10 +239,19 @@ fn mark_table(table: &mut Table, old: &Table) -> Vec<Fact> {
     let mut rows = table.rows.clone();
     for row in &mut rows {
         let before = counterparts(row, old);
+        if before.is_empty() {
+            row.is_new = true;
+            let now = Text::joined(row.cells[1..].iter().map(|cell| plain(cell)), ", ");
+            differences.push(news_of(&place(row, "the row"), changed(now, &"No such row.".into())));
+            continue;
+        }
         for (at, heading) in table.columns.iter().enumerate().skip(1) {
             let column = old.columns.iter().skip(1).position(|other| other == heading).map(|at| at + 1);
             let column = column.or((old.columns.len() == 2 && table.columns.len() == 2).then_some(1));
-            mark_cell(row, at, column.map_or(&[][..], |_| &before), column.unwrap_or(0));
+            match column {
+                Some(column) => mark_cell(row, at, &before, column),
+                None => mark_items(&mut row.cells[at], &[]),
+            }
             let items: Vec<_> = row.cells[at].iter().filter(|item| item.is_changed).cloned().collect();
             if !items.is_empty() {
                 differences.push(Fact { items, ..Fact::new(&place(row, heading), Role::Figure, []) });
@@ -264,7 +275,6 @@ fn mark_cell(row: &mut Row, at: usize, before: &[&Row], column: usize) {
     let now = plain(&row.cells[at]);
     let differing: Vec<_> = before.iter().filter(|other| plain(&other.cells[column]) != now).collect();
     match (before, &differing[..]) {
-        ([], _) => mark_items(&mut row.cells[at], &[]),
         (_, []) => {}
         ([only], _) => mark_items(&mut row.cells[at], &only.cells[column]),
         _ => {

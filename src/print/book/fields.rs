@@ -39,7 +39,9 @@ impl<'r> Printed<'r> {
             let values = book[kind].options().filter_map(|option| book.field(option, at).as_constant());
             let parts = values.flat_map(|value| [value].into_iter().chain((0..value.parts()).map(|at| value.part(at))));
             let is_numbered = *field.ty.present() == Type::Number.list() && usage.keys.contains_key(&thing);
-            Self { book, kind, at, field, thing, manner: Manner::of(usage, (thing, None), parts), is_numbered }
+            let manner = Manner::of(usage, (thing, None), parts);
+            let manner = if english::has_unit(&field.about.name) { manner.without_unit() } else { manner };
+            Self { book, kind, at, field, thing, manner, is_numbered }
         };
         book[kind].fields.iter().enumerate().map(printed).filter(|field| usage.shows(field.thing)).collect()
     }
@@ -69,12 +71,13 @@ impl<'r> Printed<'r> {
     }
 
     /// Nothing, where the field is printed as a table.
-    pub fn fact(&self, option: OptionId) -> Option<Fact> {
+    pub fn fact(&self, usage: &Usage<'_>, option: OptionId) -> Option<Fact> {
         let formula = self.formula(option);
         let label = &self.field.about.name;
-        let Some(value) = formula.as_constant() else {
-            let words = noun(&Context::new(self.book, Owner::Option(option)), formula);
-            return Some(Fact::new(label, Role::Figure, [words.text]));
+        let Some(value) = formula.as_constant().or_else(|| usage.settled.get(&(option, self.at))) else {
+            let words = noun(&Context::new(self.book, Owner::Option(option)), formula).text;
+            let is_usual = std::ptr::eq(formula, &self.field.default);
+            return (!is_usual).then(|| Fact::new(label, Role::Figure, [words]));
         };
         let is_table = tables_in(value).iter().any(|table| is_printed_in_place(self.book, table));
         if is_table || (self.is_numbered && value.is_there()) {
@@ -108,12 +111,21 @@ impl<'r> Printed<'r> {
         }
     }
 
+    /// The formula that stands for each option that has none of its own, unless each entry gives the result.
+    pub fn shared_formula(&self, usage: &Usage<'_>) -> Option<Text> {
+        let default = &self.field.default;
+        let is_left_out =
+            |option| std::ptr::eq(self.formula(option), default) && !usage.settled.contains_key(&(option, self.at));
+        let is_needed = default.as_constant().is_none() && self.book[self.kind].options().any(is_left_out);
+        is_needed.then(|| noun(&Context::new(self.book, Owner::Kind(self.kind)), default).text)
+    }
+
     /// What every option has unless it says, where the entries leave that out.
     pub fn unstated_default(&self) -> Option<Text> {
         let default = self.field.default.as_constant().filter(|value| !is_nothing(value) && value.truth().is_none())?;
         let is_stated = self.book[self.kind].options().len() <= FEW || !tables_in(default).is_empty();
         let items = Text::joined(self.items(default), ", ");
-        (!is_stated && !items.is_empty()).then(|| say![english::lower(&self.field.about.name), " ", items])
+        (!is_stated && !items.is_empty()).then(|| say![english::lower(&self.field.about.name), ": ", items])
     }
 
     /// For a field with an entry for each option of another kind: a row for each option, and a column for each of those.

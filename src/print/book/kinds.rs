@@ -11,7 +11,7 @@ use crate::{
     diagnostic::one_line,
     model::{KindId, OptionId, Owner, Rulebook, Value},
     number::Interval,
-    print::words::{Context, Text, anchors, english, noun, say},
+    print::words::{Context, Text, anchors, english, noun},
 };
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
@@ -20,6 +20,8 @@ use std::collections::BTreeMap;
 const MOST_COLUMNS: usize = 10;
 /// A table by level has a row for each level, up to this many.
 const MOST_LEVELS: i64 = 40;
+/// Gains at no more levels than this need no table.
+const MOST_LISTED_LEVELS: usize = 6;
 
 /// In the order that the steps come to them, then those that these lead to, then the rest.
 pub(super) fn in_order(book: &Rulebook) -> IndexSet<KindId> {
@@ -27,10 +29,13 @@ pub(super) fn in_order(book: &Rulebook) -> IndexSet<KindId> {
     let mut kinds = IndexSet::new();
     for &kind in chosen {
         kinds.insert(kind);
-        kinds.extend(&book[kind].granted);
         let inside = book[kind].granted.iter().chain([&kind]).flat_map(|&kind| book[kind].options());
         let inner = inside.flat_map(|option| book.parameters(option)).flat_map(|choice| book[choice].taken_kinds());
-        kinds.extend(inner.filter(|&&inner| book[inner].options().any(|option| book.advances(option).is_some())));
+        let advancing = inner.filter(|&&inner| book[inner].options().any(|option| book.advances(option).is_some()));
+        let mut advancing: Vec<_> = advancing.collect();
+        advancing.sort_by_key(|&&inner| std::cmp::Reverse(book[inner].options().len()));
+        kinds.extend(advancing);
+        kinds.extend(&book[kind].granted);
     }
     kinds.extend(book.kind_ids());
     kinds
@@ -44,8 +49,10 @@ pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>, kind: KindId) -> Entry
     let advances = book[kind].behaviour.advances.iter();
     chapter.rule("Its level is", advances.map(|level| noun(&Context::new(book, Owner::Kind(kind)), level).text));
     let mut fields = Printed::all(book, usage, kind);
-    for field in fields.iter().filter(|field| !field.field.about.description.is_empty()) {
-        chapter.rule(&field.field.about.name, [one_line(&field.field.about.description).into()]);
+    for field in &fields {
+        let about = &field.field.about;
+        let description = Some(Text::from(one_line(&about.description))).filter(|text| !text.is_empty());
+        chapter.rule(&about.name, description.into_iter().chain(field.shared_formula(usage)));
     }
     chapter.add(Fact::new(
         "Unless it says otherwise",
@@ -71,7 +78,7 @@ fn entry(book: &Rulebook, usage: &Usage<'_>, fields: &[Printed<'_>], id: OptionI
     let mut entry =
         Entry { is_placeholder: option.placeholder, ..Entry::about(anchors::option(book, id), &option.about) };
     entry.title = one_line(&option.about.name);
-    entry.facts.extend(fields.iter().filter_map(|field| field.fact(id)));
+    entry.facts.extend(fields.iter().filter_map(|field| field.fact(usage, id)));
     behaviours::add(&mut entry, book, usage, Owner::Option(id), &option.behaviour);
     let advances = option.behaviour.advances.iter();
     entry.rule("Its level is", advances.map(|level| noun(&Context::new(book, Owner::Option(id)), level).text));
@@ -100,7 +107,14 @@ fn add_tables(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, fields: &[P
             }
         }
     }
-    if !by_level.is_empty() {
+    if has_gains
+        && let [gains] = &by_level[..]
+        && gains.cells.len() <= MOST_LISTED_LEVELS
+    {
+        for (range, gifts) in &gains.cells {
+            entry.rule(&format!("Level {}", range.low), [Text::series(gifts.iter().map(|gift| &gift.text), "and")]);
+        }
+    } else if !by_level.is_empty() {
         if has_gains && by_level.len() > 1 {
             each_level(&mut by_level);
         }
@@ -117,7 +131,7 @@ fn gains(book: &Rulebook, id: OptionId) -> Option<Column> {
     for grant in book.grants_of(id).map(|grant| &book[grant]) {
         if let Some(level) = grant.level {
             let gift = behaviours::gift(&Context::new(book, Owner::Option(id)), grant);
-            levels.entry(level as i64).or_default().push(say![gift].into());
+            levels.entry(level as i64).or_default().push(gift.into());
         }
     }
     let cells: Vec<_> =

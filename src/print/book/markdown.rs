@@ -178,7 +178,8 @@ impl Writer {
         for row in &table.rows {
             let mut cells = self.cells(row);
             if has_more {
-                let facts = row.facts.iter().map(|fact| self.fact(fact, " "));
+                let facts =
+                    row.facts.iter().map(|fact| self.fact(fact, " ") + if fact.role == Role::Rule { "" } else { "." });
                 cells.push(
                     [self.said(&row.description)].into_iter().chain(facts).collect::<Vec<_>>().join(" ").trim().into(),
                 );

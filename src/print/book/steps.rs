@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Severity, one_line},
-    model::{ChoiceSet, Formula, Item, Owner, RuleId, Rulebook, Step, Test, Value, ValueId},
+    model::{ChoiceSet, Formula, Item, Op, Owner, RuleId, Rulebook, Step, Test, Value, ValueId},
     print::words::{Context, Sense, Text, anchors, clause, each_of, member_word, noun, say},
 };
 
@@ -45,7 +45,12 @@ fn entry(book: &Rulebook, usage: &Usage<'_>, step: &Step) -> Entry {
         entry.description = Text::default().into();
     }
     let context = Context::new(book, Owner::Ruleset);
-    let figure = |item: &Item| Some(noun(&context, item.content.as_ref()?).inside());
+    let figure = |item: &Item| {
+        let content = item.content.as_ref()?;
+        let each = if let Op::Value(id) = content.op { book[id].each.as_ref() } else { None };
+        let members = each.map(|each| format!(" for each {}", member_word(book, each)));
+        Some(say![noun(&context, content).inside(), members.unwrap_or_default()])
+    };
     let figures = Text::series(step.show.iter().filter_map(figure), "and");
     if !figures.is_empty() {
         entry.rule("", [say!["in this step you work out ", figures]]);
@@ -58,9 +63,13 @@ fn budget(book: &Rulebook, id: ValueId) -> Entry {
     let context = &Context::new(book, Owner::Ruleset);
     let mut entry = Entry { tag: "Budget".into(), ..Entry::about(anchors::value(book, id), &value.about) };
     entry.rule("Only if", value.when.iter().map(|when| clause(context, when, Sense::PLAIN)));
-    let unit = if value.unit.is_empty() { String::new() } else { format!(", in {}", value.unit) };
     for (label, figure) in ["You have", "You spend"].into_iter().zip(value.formula.parts()) {
-        entry.rule(&format!("{label}{unit}"), [noun(context, figure).text]);
+        let unit = match figure.as_constant() {
+            _ if value.unit.is_empty() => String::new(),
+            Some(_) => format!(" {}", value.unit),
+            None => format!(", in {}", value.unit),
+        };
+        entry.rule(label, [say![noun(context, figure), unit]]);
     }
     if value.budget.as_ref().is_some_and(|budget| budget.warns_if_unspent) {
         entry.rule("", ["what you do not spend is lost".into()]);
@@ -89,10 +98,12 @@ fn rule(book: &Rulebook, id: RuleId) -> Entry {
     if is_binding {
         entry.rule("", [say![text, test(context, &rule.test, Sense::DEMAND)]]);
     } else {
-        entry.rule("", [say![text, "check that ", test(context, &rule.test, Sense::PLAIN)]]);
+        entry.rule("", [say![text, "take note unless ", test(context, &rule.test, Sense::PLAIN)]]);
     }
-    if let Some(message) = rule.message.as_ref().and_then(fixed_text) {
-        entry.rule(if is_binding { "In short" } else { "If not" }, [message.into()]);
+    if rule.about.description.is_empty()
+        && let Some(message) = rule.message.as_ref().and_then(fixed_text)
+    {
+        entry.rule(if is_binding { "In short" } else { "That is" }, [message.into()]);
     }
     entry
 }

@@ -1,11 +1,11 @@
 //! Tables by number, as a rulebook prints them.
 
 use super::{
-    document::{Entry, Row, Said, Table},
+    document::{Entry, Look, Row, Said, Table},
     usage::{Figure, Thing, Usage},
 };
 use crate::{
-    diagnostic::words::title,
+    diagnostic::{one_line, words::title},
     model::{self, Derived, Rulebook, Value},
     number::{Interval, Number},
     print::words::{Text, anchors, constants, english, say},
@@ -37,6 +37,11 @@ impl<'r> Manner<'r> {
         let has_negative = values.into_iter().filter_map(Value::number).any(|number| number < Number::ZERO);
         let is_signed = result.map_or(has_negative, |value| value.signed);
         Self { is_signed, result }
+    }
+
+    /// For under a heading that gives the unit.
+    pub fn without_unit(self) -> Self {
+        Self { result: None, ..self }
     }
 
     pub fn write(self, book: &Rulebook, value: &Value) -> Text {
@@ -154,9 +159,13 @@ pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>) -> Entry {
             let named = Entry::about(anchors::table(&about.id), about);
             let columns = columns(book, usage, Some(thing), name, &table.rows);
             let table = side_by_side("", &key_heading(usage, thing), &columns);
-            chapter.children.push(Entry { title: Entry::new(String::new(), name).title, tables: vec![table], ..named });
+            let is_small = table.columns.len() <= 3 && table.rows.len() <= MOST_SPREAD;
+            let look = if is_small { Look::Brief } else { Look::Full };
+            let title = english::heading(&one_line(name));
+            chapter.children.push(Entry { title, look, tables: vec![table], ..named });
         }
     }
+    chapter.children.sort_by_key(|entry| entry.look == Look::Full);
     chapter
 }
 

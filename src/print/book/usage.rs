@@ -2,10 +2,12 @@
 
 use crate::{
     dice::Arithmetic,
+    evaluate::{Evaluator, Frame},
     model::{
-        Access, Derived, Formula, Global, Item, KindId, Op, OptionId, PartyRow, Rulebook, Table, Type, Value, ValueId,
+        Access, Derived, Formula, Global, Item, KindId, Op, OptionId, PartyRow, Pick, Rulebook, Ruleset, Table, Type,
+        Value, ValueId,
     },
-    print::words::{bare, column_id, english},
+    print::words::{bare, column_id, constants, english},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,22 +38,35 @@ pub(super) struct Usage<'r> {
     pub keys: FxHashMap<Thing, Key>,
     /// The value that is no more than a figure, and so knows its name, sign and unit.
     pub results: FxHashMap<Figure, &'r Derived>,
+    /// The fields that are formulas, but give the same for every character.
+    pub settled: FxHashMap<(OptionId, usize), Value>,
     /// How many choices narrow their options by each field.
     pub filters: FxHashMap<Thing, usize>,
 }
 
 impl<'r> Usage<'r> {
-    pub fn of(book: &'r Rulebook) -> Self {
+    pub fn of(book: &'r Ruleset) -> Self {
         let mut usage = Self {
             shown: shown(book),
             keys: FxHashMap::default(),
             results: results(book),
+            settled: settled(book),
             filters: FxHashMap::default(),
         };
         let things = all_things(book);
         let formulas = things.iter().flat_map(|&thing| formulas_of(book, thing));
         for formula in formulas.chain(rule_formulas(book)) {
             find_keys(book, formula, &mut usage.keys);
+        }
+        for choice in &book.choices {
+            if let Some(rows) = &choice.rules.rows
+                && let Some(dice) = &choice.rules.roll
+            {
+                let heading = dice.as_constant().map_or("Roll".into(), |dice| constants::value(book, dice).plain());
+                for thing in looked_up(book, rows) {
+                    usage.keys.entry(thing).or_insert_with(|| Key { heading: heading.clone(), option: None });
+                }
+            }
         }
         for filter in book.choices.iter().filter_map(|choice| choice.rules.filter.as_ref()) {
             for thing in read_by(book, [filter]) {
@@ -64,6 +79,26 @@ impl<'r> Usage<'r> {
     pub fn shows(&self, thing: Thing) -> bool {
         self.shown.contains(&thing)
     }
+}
+
+fn settled(ruleset: &Ruleset) -> FxHashMap<(OptionId, usize), Value> {
+    let nobody = Evaluator::new(ruleset, vec![Value::Unknown; ruleset.top_level], vec![]);
+    let reads_character = |op: &Op| {
+        let reads_holdings = matches!(op, Op::Times(..) | Op::TimesOf(..) | Op::Taken(_) | Op::Circumstance(_));
+        reads_holdings || matches!(op, Op::Choice(_) | Op::Value(_) | Op::Member(..))
+    };
+    let mut settled = FxHashMap::default();
+    for option in ruleset.option_ids() {
+        for at in 0..ruleset[ruleset[option].kind].fields.len() {
+            let formula = ruleset.field(option, at);
+            if formula.as_constant().is_none() && !formula.contains(&reads_character) {
+                let value =
+                    nobody.evaluate(formula, &Frame::TOP.quiet().inside(&Pick::unknown(ruleset, option).into()));
+                settled.extend(value.is_known().then_some(((option, at), value)));
+            }
+        }
+    }
+    settled
 }
 
 /// Its place among the ruleset's tables, if it stands by itself.
@@ -273,10 +308,13 @@ fn key_of(book: &Rulebook, key: &Formula) -> Option<Key> {
 
 fn results(book: &Rulebook) -> FxHashMap<Figure, &Derived> {
     let mut results = FxHashMap::default();
-    for value in &book.values {
+    // A budget comes first, since it knows best what a cost is counted in.
+    for value in book.values.iter().filter(|value| value.budget.is_some()).chain(&book.values) {
         let mut formula = bare(&value.formula);
         if value.budget.is_some() {
             formula = price(formula.parts().last().copied().unwrap_or(formula));
+        } else if !value.unit.is_empty() && formula.contains(&|op| matches!(op, Op::Repeat(_))) {
+            formula = price(formula);
         }
         if let Op::Otherwise(usual, _) = &formula.op {
             formula = bare(usual);
@@ -294,7 +332,8 @@ fn price(spent: &Formula) -> &Formula {
     match &bare(spent).op {
         Op::Call(_, operands) => price(&operands[0]),
         Op::Repeat(repeat) => price(&repeat.body),
-        Op::Arithmetic(Arithmetic::Multiply | Arithmetic::Add, first, _) => price(first),
+        Op::Arithmetic(Arithmetic::Multiply | Arithmetic::Add, first, _) | Op::Otherwise(first, _) => price(first),
+        Op::If(parts) => price(if parts[1].as_constant().is_some() { &parts[2] } else { &parts[1] }),
         _ => bare(spent),
     }
 }
