@@ -119,6 +119,11 @@ fn fixed_members(nobody: &Evaluator<'_>, layout: &SheetSection) -> Option<Vec<Me
 fn member_row(nobody: &Evaluator<'_>, layout: &SheetSection, member: &Member) -> Vec<Cell> {
     let columns = layout.items.iter().filter(|item| !item.is_note || layout.style != Style::Table);
     let mut row: Vec<_> = columns.map(|item| cell(nobody, item, &member.frame())).collect();
+    if let Some(label) = row.first_mut().filter(|label| label.blank)
+        && !member.value.is_none()
+    {
+        *label = Cell::plain(&nobody.ruleset.show(&member.value));
+    }
     if layout.style == Style::Facts {
         row.truncate(2);
     }
