@@ -47,8 +47,12 @@ pub(super) fn subtitle(evaluator: &Evaluator<'_>) -> String {
     subtitle.map_or(String::new(), |text| one_line(&evaluator.text(text, &Frame::TOP)))
 }
 
-/// Without a title in the layout, the first answer that is text will do, unless it is rolled on a table.
 pub(super) fn title(evaluator: &Evaluator<'_>) -> String {
+    given_title(evaluator).unwrap_or_else(|| "Unnamed character".into())
+}
+
+/// Without a title in the layout, the first answer that is text will do, unless it is rolled on a table.
+pub(super) fn given_title(evaluator: &Evaluator<'_>) -> Option<String> {
     let ruleset = evaluator.ruleset;
     let mut decisions = ruleset
         .schedule
@@ -62,7 +66,7 @@ pub(super) fn title(evaluator: &Evaluator<'_>) -> String {
             .find(|decision| matches!(decision, Value::Text(_)))
             .map_or(String::new(), |text| ruleset.show(text)),
     };
-    if title.trim().is_empty() { "Unnamed character".into() } else { one_line(&title) }
+    (!title.trim().is_empty()).then(|| one_line(&title))
 }
 
 pub(super) fn notices(evaluation: &Evaluation<'_>, evaluator: &Evaluator<'_>) -> Vec<String> {

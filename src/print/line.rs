@@ -60,6 +60,6 @@ fn usual(evaluator: &Evaluator<'_>) -> String {
         parts.push(if is_repeat { format!("{}: {}", group.heading, texts.join(", ")) } else { texts.join(", ") });
     }
     parts.retain(|part| !part.is_empty());
-    let title = fill::title(evaluator);
-    if parts.is_empty() { title } else { format!("{title}: {}", parts.join("; ")) }
+    let figures = Some(parts.join("; ")).filter(|figures| !figures.is_empty());
+    fill::given_title(evaluator).into_iter().chain(figures).collect::<Vec<_>>().join(": ")
 }
