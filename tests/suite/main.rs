@@ -4,6 +4,7 @@
 mod advancement;
 mod advice;
 mod api;
+mod book;
 mod commands;
 mod convert;
 mod defaults;
@@ -35,6 +36,7 @@ mod odds;
 mod old_school;
 mod overlays;
 #[cfg(unix)]
+mod printing;
 mod prompts;
 mod properties;
 mod reports;
