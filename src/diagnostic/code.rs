@@ -70,6 +70,7 @@ codes! {
     AlreadyGranted "already-granted",
     Budget "budget",
     MadeOnce "made-once",
+    Reminder "reminder",
     Incomplete "incomplete",
     TestFailed "test-failed",
     CannotRoll "cannot-roll",

@@ -121,7 +121,8 @@ fn describe(evaluator: &Evaluator<'_>, rule: &Rule, frame: &Frame<'_>) -> Diagno
         }
         (None, None) => format!("{name} cannot be met"),
     };
-    let error = Diagnostic::new(Code::RuleFailed, message)
+    let code = if rule.severity == Severity::Note { Code::Reminder } else { Code::RuleFailed };
+    let error = Diagnostic::new(code, message)
         .label(rule.formula().map_or(span, |test| &test.span), format!("the rule `{id}`"));
     let error = match &rule.help {
         Some(help) => error.help(evaluator.text(help, frame)),

@@ -71,7 +71,7 @@ pub(crate) fn set_under_gains(before: &Character<'_>, after: &Character<'_>) -> 
             let id = account.id(ruleset);
             let message =
                 format!("`{id}` starts at {}, and with the log comes to {}", ruleset.show(start), ruleset.show(sum));
-            let note = Diagnostic::new(Code::BadChoice, message).with_severity(Severity::Note);
+            let note = Diagnostic::new(Code::Reminder, message).with_severity(Severity::Note);
             notes.push(note.help("to change the sum itself, gain or spend the difference"));
         }
     }
