@@ -221,8 +221,8 @@ fn answers_stay_with_their_class_and_level() {
     assert_eq!(hero.evaluate().open(), ["levels.3.improvement_2.feat"]);
     assert_eq!(hero.choices()["levels"][5], json!({ "id": "fighter", "improvement_4": { "feat": "strong" } }));
 
-    hero.set("level", "2").unwrap();
     hero.set("levels", "fighter,fighter").unwrap();
+    hero.set("level", "2").unwrap();
     assert_eq!(hero.evaluate().status(), Status::Legal);
     assert_eq!(hero.evaluate().get("[has('champion'), has('strong')]"), json!([false, false]));
 
