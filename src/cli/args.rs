@@ -54,7 +54,8 @@ pub(super) enum Command {
         "edit brunna.toml",
         "edit brunna.toml --set level=4",
         "edit brunna.toml --add equipment=dagger --remove equipment=torch",
-        "edit brunna.toml --gain gold=200 --gain xp=450 --give equipment=plate --why \"The goblin hoard\"",
+        "edit brunna.toml --gain gold=200 --gain xp=450 --why \"The goblin hoard\"",
+        "edit brunna.toml --give equipment=plate --lose equipment=torch",
         "edit brunna.toml --own Dawn=long_sword --give equipment=dawn --bonus attack.dawn=1",
         "edit brunna.toml --take-back log",
         "edit brunna.toml --set level=11 --waive \"level_limit=blessed by the forge\""
