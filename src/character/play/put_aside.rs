@@ -105,7 +105,11 @@ impl Clearing<'_, '_> {
     }
 
     fn take_each(&mut self, places: &[&Path], take: fn(&mut Self, &Path) -> bool) -> bool {
-        places.iter().filter(|path| take(self, path)).count() > 0
+        let mut is_changed = false;
+        for path in places {
+            is_changed |= take(self, path);
+        }
+        is_changed
     }
 
     /// The last thing taken is the first to come back.
@@ -155,7 +159,7 @@ impl Clearing<'_, '_> {
             Extent::Members(members) if spot.choice.shape.is_over_list() => {
                 self.take_strays(path, &keyed::by_key(&evaluator, &spot), members.parts())
             }
-            _ => false,
+            Extent::Absent | Extent::Undecided | Extent::Members(_) | Extent::Entries(_) | Extent::Answer => false,
         }
     }
 

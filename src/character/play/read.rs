@@ -30,6 +30,14 @@ impl Character<'_> {
             self.aside.extend(aside::read(ruleset, node, log).into_iter().flatten());
         }
         self.companions = Companion::listed_in(owner, log);
+        let things: usize = self.log().iter().map(|entry| entry.given.len() + entry.lost.len()).sum();
+        for (count, key, what) in
+            [(things, "log", "things given and lost"), (self.aside.len(), "aside", "answers set aside")]
+        {
+            if count > limits::LOG {
+                log.push(Diagnostic::limit(what, limits::LOG).label_if(owner.get(key).map(|node| &node.key), ""));
+            }
+        }
     }
 }
 
