@@ -35,6 +35,7 @@ mod newcomers;
 mod odds;
 mod old_school;
 mod overlays;
+mod play;
 #[cfg(unix)]
 mod printing;
 mod prompts;
@@ -42,6 +43,7 @@ mod properties;
 mod reports;
 mod roll_tables;
 mod saying_once;
+mod set_aside;
 mod slips;
 mod spreadsheets;
 mod support;
