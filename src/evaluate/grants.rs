@@ -102,8 +102,8 @@ pub(crate) fn slots_at(evaluator: &Evaluator<'_>, path: &Path, pick: &Value) -> 
     if pick.option().is_none_or(|option| !ruleset[ruleset[option].kind].has_slots) {
         return vec![];
     }
-    let all = holdings::layers(evaluator, &[], ruleset.schedule.slots.rounds.len()).flat_map(|(_, layer)| &layer.slots);
-    let mut slots: Vec<_> = all.filter(|(owner, _)| owner == path).map(|(_, slot)| *slot).collect();
+    let rounds = holdings::layers(evaluator, &[], ruleset.schedule.slots.rounds.len());
+    let mut slots: Vec<_> = rounds.flat_map(|(_, layer)| layer.slots_of(path)).collect();
     slots.sort_unstable();
     slots.dedup();
     slots

@@ -51,8 +51,8 @@ pub(crate) struct Layer {
     pub wasted: Vec<(HoldingId, HoldingId)>,
     /// The gates that an open choice leaves undecided.
     pub undecided: Vec<GrantId>,
-    /// The slots that are in force, each with the path to its owner.
-    pub slots: Vec<(Path, ChoiceId)>,
+    /// The slots that are in force, each with the path to its owner, in the order of those paths.
+    slots: Vec<(Path, ChoiceId)>,
     /// The levels that have been seen to, each with the option that has reached it.
     levels: Vec<(GrantId, OptionId)>,
     /// A bit for each option that it holds. Many options share a bit, so only an unset one says anything.
@@ -63,6 +63,12 @@ impl Layer {
     #[inline]
     fn sign(&self, option: OptionId) -> Block {
         Block::of(option.index() % (64 * self.signs.len()))
+    }
+
+    /// The slots that are in force in the option at a path.
+    pub fn slots_of(&self, path: &Path) -> impl Iterator<Item = ChoiceId> {
+        let first = self.slots.partition_point(|(owner, _)| owner < path);
+        self.slots[first..].iter().take_while(move |(owner, _)| owner == path).map(|(_, slot)| *slot)
     }
 
     /// The holdings of one option, with their positions.
@@ -115,6 +121,7 @@ pub(super) fn build(evaluator: &Evaluator<'_>, number: usize) -> Layer {
         Some(round) => builder.add_round(round),
     }
     evaluator.meter.count(builder.layer.holdings.len());
+    builder.layer.slots.sort_unstable();
     builder.layer
 }
 

@@ -10,7 +10,7 @@ pub(crate) enum Key {
     Parameter(ChoiceId),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Path {
     pub choice: ChoiceId,
     pub keys: Vec<Key>,
