@@ -10,7 +10,7 @@ pub(crate) mod words;
 pub(crate) use code::Code;
 pub use hint::Hint;
 pub(crate) use render::Tone;
-pub(crate) use source::{Source, Span, is_one_plain_line, is_unsafe, one_line, printable, unbroken};
+pub(crate) use source::{Source, Span, is_one_plain_line, is_plain, is_unsafe, one_line, printable, unbroken};
 
 use crate::limits;
 use std::{fmt, ops::Range};

@@ -135,8 +135,9 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(stand_in).collect()
 }
 
-fn is_plain(text: &str) -> bool {
-    text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+/// Whether text is all visible ASCII and spaces. With no early exit, many bytes are tested at once.
+pub(crate) fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte))
 }
 
 /// Whether text is plain words with single spaces, which [`one_line`] leaves as it is.

@@ -13,7 +13,9 @@ pub(crate) fn loose(name: &str) -> String {
     };
     let name = name.trim();
     if name.is_ascii() {
-        name.chars().map(|c| alike(c.to_ascii_lowercase())).collect()
+        let alike_byte =
+            |byte: u8| if matches!(byte, b'-' | b' ' | b'\t'..=b'\r') { b'_' } else { byte.to_ascii_lowercase() };
+        String::from_utf8(name.bytes().map(alike_byte).collect()).unwrap_or_default()
     } else {
         name.nfc().flat_map(char::to_lowercase).map(alike).collect()
     }

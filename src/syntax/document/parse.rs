@@ -2,7 +2,7 @@
 
 use super::{Data, Node, Table, notes, syntax_help};
 use crate::{
-    diagnostic::{Code, Diagnostic, Source, Span, is_unsafe, printable},
+    diagnostic::{Code, Diagnostic, Source, Span, is_plain, is_unsafe, printable},
     limits,
     number::{self, Number},
 };
@@ -17,7 +17,8 @@ pub(crate) fn decode(name: String, path: Option<PathBuf>, bytes: &[u8]) -> Resul
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     let source = Source::new(name, path, text);
-    match source.text.find(|c| c == '\0' || (damaged && c == '\u{fffd}')) {
+    let unreadable = if damaged { source.text.find(['\0', '\u{fffd}']) } else { source.text.find('\0') };
+    match unreadable {
         None => Ok(source),
         Some(at) => Err(Diagnostic::new(Code::Encoding, "this file is not saved as UTF-8 text")
             .label(&Span::new(&source, at..at + 1), "this character cannot be read")
@@ -28,7 +29,9 @@ pub(crate) fn decode(name: String, path: Option<PathBuf>, bytes: &[u8]) -> Resul
 /// Only the first syntax error is given, because later ones are mostly its echoes.
 pub(crate) fn parse(source: &Arc<Source>, layer: u16) -> Result<Node, Diagnostic> {
     // Parsing takes far more memory for each entry than the entry's bytes, so they are counted first.
-    if source.text.bytes().filter(|byte| b",=[".contains(byte)).count() > limits::FILE_ENTRIES {
+    if source.text.len() > limits::FILE_ENTRIES
+        && source.text.bytes().filter(|byte| matches!(byte, b',' | b'=' | b'[')).count() > limits::FILE_ENTRIES
+    {
         return Err(
             Diagnostic::limit("keys and list entries in one file", limits::FILE_ENTRIES).at(&Span::new(source, 0..0))
         );
@@ -55,7 +58,11 @@ pub(crate) fn parse_value(span: &Span) -> Result<Node, Diagnostic> {
 
 /// Every string passes through here, so no control character in a file reaches any output.
 fn clean(text: std::borrow::Cow<'_, str>) -> String {
-    if text.contains(is_unsafe) { printable(&text.replace("\r\n", "\n")) } else { text.into_owned() }
+    if !is_plain(&text) && text.contains(is_unsafe) {
+        printable(&text.replace("\r\n", "\n"))
+    } else {
+        text.into_owned()
+    }
 }
 
 fn unusable(fraction: &Span) -> Diagnostic {
