@@ -215,7 +215,7 @@ fn twice(id: &str, again: &Span, first: &Span) -> Diagnostic {
 }
 
 fn option(row: &Row, columns: &[Column<'_>], cells: &mut CellReader<'_>) -> Node {
-    let mut option = Table::default();
+    let mut option = Table::with_capacity_and_hasher(row.filled().count(), Default::default());
     for Column { position, field, member } in columns.iter().filter(|column| column.field.id != "id") {
         let Some(cell) = row.get(*position) else { continue };
         if CellReader::is_dash(cell) && !matches!(field.form, Form::Text | Form::List(_)) {

@@ -11,6 +11,7 @@ use crate::{
     syntax::document::{Data, Node},
 };
 use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 
 /// As much of a type as says how a cell of it is written.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +83,7 @@ impl<'a> CellReader<'a> {
     }
 
     pub fn read(&mut self, cell: &Cell, form: &Form) -> Node {
-        let plain = if *form == Form::Text { cell.clone() } else { unguarded(cell) };
+        let plain = if *form == Form::Text { Cow::Borrowed(cell) } else { unguarded(cell) };
         let text = || Data::Text(plain.text.clone());
         let data = match form {
             Form::Number | Form::Dice => self.figure(&plain),
@@ -177,6 +178,9 @@ impl<'a> CellReader<'a> {
 
     /// Parts names at commas, except where two or three parts together are one option's name.
     fn names(&self, cell: &Cell) -> Vec<Cell> {
+        if !cell.text.contains(',') {
+            return vec![cell.clone()];
+        }
         let parts = split(cell, &[','], &Form::Name);
         let mut names = Vec::new();
         let mut rest = &parts[..];
@@ -218,14 +222,14 @@ fn split(cell: &Cell, separators: &[char], entry: &Form) -> Vec<Cell> {
 }
 
 /// Without the `'` or `="..."` that keeps a spreadsheet from making a date of it.
-fn unguarded(cell: &Cell) -> Cell {
+fn unguarded(cell: &Cell) -> Cow<'_, Cell> {
     let text = &cell.text;
     if text.len() > 3 && text.starts_with("=\"") && text.ends_with('"') {
-        cell.part(2..text.len() - 1)
+        Cow::Owned(cell.part(2..text.len() - 1))
     } else if text.starts_with('\'') && text.matches('\'').count() == 1 {
-        cell.part(1..text.len())
+        Cow::Owned(cell.part(1..text.len()))
     } else {
-        cell.clone()
+        Cow::Borrowed(cell)
     }
 }
 

@@ -6,7 +6,7 @@ mod numbers;
 pub(crate) use cells::{CellReader, Form, with_advice_for_cells};
 
 use crate::{
-    diagnostic::{Code, Diagnostic, Source, Span, printable, words},
+    diagnostic::{Code, Diagnostic, Source, Span, is_plain, printable, words},
     limits,
     number::Interval,
 };
@@ -147,6 +147,14 @@ fn likely_separator(source: &Arc<Source>) -> u8 {
         let has_keys = rows.get(at + 1).is_some_and(|row| Interval::parse(&row.0[0].text).is_some());
         Some((header.names_options() || (is_split && has_keys), is_split, Reverse(at), header.0.len()))
     };
+    // Most files start with a line that leaves no doubt.
+    let first_line = source.text.lines().next().unwrap_or_default().as_bytes();
+    let used: Vec<_> = SEPARATORS.into_iter().filter(|separator| first_line.contains(separator)).collect();
+    if let [only] = used[..]
+        && first_line.split(|&byte| byte == only).any(|heading| heading == b"name" || heading == b"id")
+    {
+        return only;
+    }
     SEPARATORS.into_iter().rev().max_by_key(merit).unwrap_or(b',')
 }
 
@@ -215,7 +223,7 @@ fn cell(written: &Span, unquoted: &str) -> Result<Cell, Diagnostic> {
         text = inner.trim();
     }
     let is_quoted = text.len() < raw.len();
-    let text = printable(&text.replace("\r\n", "\n"));
+    let text = if is_plain(text) { text.to_owned() } else { printable(&text.replace("\r\n", "\n")) };
     if is_quoted {
         span = trimmed(&Span::new(&span.source, start + 1..end - 1));
     }

@@ -13,6 +13,9 @@ pub(super) enum Mark {
 
 /// The number that some text is if its decimals follow this mark. The other mark, or a space, may part thousands.
 pub(super) fn read(text: &str, mark: Mark) -> Option<Number> {
+    if let Ok(whole) = text.parse::<i64>() {
+        return Some(whole.into());
+    }
     let (decimal, grouping) = match mark {
         Mark::Point => ('.', ','),
         Mark::Comma => (',', '.'),
