@@ -277,7 +277,7 @@ impl<'r> Statics<'r> {
         }
         let mut edges =
             self.all_reads(value.each.iter().map(|each| &each.source).chain(&value.when).chain([&value.formula]));
-        for effect in value.effects.iter().map(|&effect| &self.ruleset[effect]) {
+        for effect in value.effects_on(self.member).map(|effect| &self.ruleset[effect]) {
             let inside = self.inside(effect.owner);
             if value.kind().is_some() && inside.member_reached(effect).is_some_and(|member| Some(member) != self.member)
             {

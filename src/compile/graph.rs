@@ -75,8 +75,8 @@ impl<'r> Graph<'r> {
         while let Some(&input) = graph.inputs.get_index(graph.links.len()) {
             let edges = graph.statics.edges(input);
             work += edges.len();
-            if let Input::Value(id, _) = input {
-                work += book[id].effects.len() + book[id].formula.span.range().len() / 8;
+            if let Input::Value(id, member) = input {
+                work += book[id].effects_on(member).count() + book[id].formula.span.range().len() / 8;
             }
             if work > limits::DEPENDENCIES {
                 log.push(

@@ -2,8 +2,8 @@
 
 use super::{Log, Statics, checklist, dependencies::Input, graph::Graph, history, loops, order, sequels, supplies};
 use crate::model::{
-    Behaviour, Block, Chains, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, Formula, Gate, Grant, Influence,
-    Influences, Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
+    Behaviour, Block, Chains, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, EffectId, Formula, Gate, Grant,
+    Influence, Influences, Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
 };
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -20,6 +20,7 @@ struct Reads {
 pub(super) fn plan(book: &mut Rulebook, log: &mut Log) -> Option<Schedule> {
     book.supplies = supplies::trace(book, log)?;
     history::mark(book, log);
+    aim_effects(book);
     let graph = Graph::new(book, log)?;
     loops::check_rolls(&graph, log);
 
@@ -59,6 +60,20 @@ pub(super) fn plan(book: &mut Rulebook, log: &mut Log) -> Option<Schedule> {
     reads.write_into(book, &schedule);
     order::fit_steps(&mut book.steps, &schedule.order);
     Some(schedule)
+}
+
+/// Notes the one member that each effect is for, so that no other member has to ask it.
+fn aim_effects(book: &mut Rulebook) {
+    for at in 0..book.effects.len() {
+        let effect = &book.effects[at];
+        let target = effect.target;
+        let aim = book[target].kind().and_then(|_| Statics::new(book).inside(effect.owner).member_reached(effect));
+        book.effects[at].aim = aim;
+        book.values[target.index()].by_aim.push((aim, EffectId::new(at)));
+    }
+    for value in &mut book.values {
+        value.by_aim.sort_unstable();
+    }
 }
 
 impl Reads {

@@ -7,7 +7,7 @@ use crate::{
     dice::Arithmetic,
     model::{
         Bound, Circle, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Pick, Ruleset, Value, ValueId,
-        operations,
+        for_member, operations,
     },
     number::Number,
 };
@@ -112,11 +112,9 @@ fn influences<'a>(
     id: ValueId,
     frame: &Frame<'_>,
 ) -> impl Iterator<Item = &'a Influence> + use<'a> {
-    let member = frame.member.option();
-    ruleset.schedule.influences[id.index()]
-        .all
-        .iter()
-        .filter(move |influence| influence.member.is_none() || influence.member == member)
+    let all = &ruleset.schedule.influences[id.index()].all;
+    let [general, own] = for_member(all, frame.member.option(), |influence| influence.member);
+    general.iter().chain(own)
 }
 
 /// Whether an open choice has an option with an effect on this value.
@@ -135,9 +133,9 @@ pub(crate) fn contributions<'a>(
     let ruleset = evaluator.ruleset;
     let mut found = Vec::new();
     let mut add = |effect, this| found.extend(contribution(evaluator, effect, this, frame, reach));
-    for effect in
-        ruleset[id].effects.iter().map(|&effect| &ruleset[effect]).take_while(|effect| effect.owner == Owner::Ruleset)
-    {
+    let member = frame.member.option();
+    let effects = ruleset[id].effects_on(member).map(|effect| &ruleset[effect]);
+    for effect in effects.take_while(|effect| effect.owner == Owner::Ruleset) {
         add(effect, &Value::None);
     }
     if let Some(rounds) =
@@ -146,7 +144,10 @@ pub(crate) fn contributions<'a>(
         for (_, layer) in holdings::layers(evaluator, &ruleset.schedule.influences[id.index()].roots, rounds) {
             evaluator.meter.count(layer.effects.len() / 8);
             for &(target, effect, at) in &layer.effects {
-                if target == id && layer.holdings[at].counts {
+                if target == id
+                    && layer.holdings[at].counts
+                    && !is_for_another(&ruleset[effect], layer.holdings[at].option, member)
+                {
                     add(&ruleset[effect], &layer.holdings[at].pick);
                 }
             }
@@ -160,6 +161,13 @@ pub(crate) fn contributions<'a>(
         settle_stacking(evaluator, &mut found);
     }
     found
+}
+
+/// Whether an option's effect is for some other member than this one, as far as that needs no formula.
+#[inline]
+fn is_for_another(effect: &Effect, holder: OptionId, member: Option<OptionId>) -> bool {
+    let aim = if names_itself(effect) { Some(holder) } else { effect.aim };
+    aim.zip(member).is_some_and(|(aim, member)| aim != member)
 }
 
 fn contribution<'a>(

@@ -290,10 +290,22 @@ pub(crate) struct Derived {
     pub budget: Option<Budget>,
     /// Every effect that can reach it. The ruleset's own come first.
     pub effects: Vec<EffectId>,
+    /// The same effects, each after its [`Effect::aim`], in rising order.
+    pub by_aim: Vec<(Option<OptionId>, EffectId)>,
     pub reads: ChoiceSet,
 }
 
 impl Derived {
+    /// The effects that are not aimed at some other member, in the order of [`Self::effects`].
+    pub fn effects_on(&self, member: Option<OptionId>) -> impl Iterator<Item = EffectId> {
+        let [mut general, mut own] = for_member(&self.by_aim, member, |&(aim, _)| aim);
+        std::iter::from_fn(move || {
+            let is_own_first = own.first().is_some_and(|own| general.first().is_none_or(|general| own.1 < general.1));
+            let (_, effect) = if is_own_first { own.split_off_first()? } else { general.split_off_first()? };
+            Some(*effect)
+        })
+    }
+
     pub fn kind(&self) -> Option<KindId> {
         self.each.as_ref()?.kind
     }
@@ -313,6 +325,17 @@ impl Derived {
             _ => &self.ty,
         }
     }
+}
+
+/// Of some items in the order of the members that they are for: those for any member, and those for this one.
+#[inline]
+pub(crate) fn for_member<T>(items: &[T], member: Option<OptionId>, aim: impl Fn(&T) -> Option<OptionId>) -> [&[T]; 2] {
+    if items.last().is_none_or(|last| aim(last).is_none()) {
+        return [items, &[]];
+    }
+    let (general, aimed) = items.split_at(items.partition_point(|item| aim(item).is_none()));
+    let rest = &aimed[aimed.partition_point(|item| aim(item) < member)..];
+    [general, &rest[..rest.partition_point(|item| aim(item) == member)]]
 }
 
 /// A `[formula.*]`. It is kept as written, since formulas from outside the ruleset can use it too.
@@ -373,6 +396,8 @@ pub(crate) struct Effect {
     pub target: ValueId,
     /// Which member of a family. Without it, the effect reaches every member.
     pub member: Option<Formula>,
+    /// That member, if the family is over a kind and it is known without a character.
+    pub aim: Option<OptionId>,
     pub operation: Operation,
     pub amount: Formula,
     pub when: Option<Formula>,

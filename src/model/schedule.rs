@@ -116,15 +116,16 @@ impl Circle {
 pub(crate) struct Influences {
     /// The top-level choices that can bring an effect on the value.
     pub roots: Vec<ChoiceId>,
+    /// In the order of their members.
     pub all: Vec<Influence>,
 }
 
 /// Options with an effect on a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Influence {
-    pub supply: SupplyId,
     /// The member that it reaches, if that is known without a character.
     pub member: Option<OptionId>,
+    pub supply: SupplyId,
     /// Whether it is shown beside the value, and is no part of it.
     pub is_situational: bool,
 }

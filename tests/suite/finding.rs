@@ -274,3 +274,18 @@ fn an_arrangement_keeps_its_weights_after_many_new_starts() {
     ));
     always_finds(&game, "", 4, "stats.might == 9 and stats.grace == 5");
 }
+
+#[test]
+fn each_member_of_a_large_family_can_have_an_effect_of_its_own() {
+    let family = "kind.word = {}\nvalue.lore = { each = 'word', formula = 0 }\n";
+    let plain = options("word", 2_000, |_| String::new());
+    let shared = options("effect", 2_000, |number| format!("to = 'lore.o{number}', add = 1"));
+    let own = options("word", 2_000, |number| format!("effect.known = {{ to = 'lore.o{number}', add = 1 }}"));
+    let picks = "choice.words = { pick = 'word', count = 2000 }";
+    let by_kind = family.replace("= {}", "= { effect.known = { to = 'lore[word]', add = 1 } }");
+    for text in
+        [format!("{family}{plain}{shared}"), format!("{family}{own}{picks}"), format!("{by_kind}{plain}{picks}")]
+    {
+        always_finds(&dotted_rules(&text), "", 1, "sum(lore) == 2000 and max(lore) == 1");
+    }
+}

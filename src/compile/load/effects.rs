@@ -68,7 +68,18 @@ fn define(loader: &mut Loader<'_>, (id, node): Entry<'_>, owner: Owner, scope: &
     let amount = amount(checker, written, operation, &book[target]);
     let situation = checker.message(node, "situation");
     let id = EffectId::new(book.effects.len());
-    loader.book.effects.push(Effect { about, owner, target, member, operation, amount, when, stacking, situation });
+    loader.book.effects.push(Effect {
+        about,
+        owner,
+        target,
+        member,
+        aim: None,
+        operation,
+        amount,
+        when,
+        stacking,
+        situation,
+    });
     loader.book.values[target.index()].effects.push(id);
     Some(id)
 }

@@ -73,6 +73,7 @@ fn add(loader: &mut Loader<'_>, (id, node): Entry<'_>, kind: Option<KindId>) -> 
         unit: node.get("unit").and_then(|unit| loader.log.keep(unit.text())).unwrap_or_default().into(),
         budget: None,
         effects: vec![],
+        by_aim: vec![],
 
         reads: ChoiceSet::default(),
     });
