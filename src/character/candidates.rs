@@ -3,7 +3,7 @@
 use super::Candidate;
 use crate::{
     diagnostic::words,
-    evaluate::{Culprit, Evaluator, Findings, Frame, Path, Wanted, checks, place, rules},
+    evaluate::{Culprit, Evaluator, Findings, Frame, Path, Wanted, checks, fit, place, rules},
     model::{Check, ChoiceId, Gravity, Ruleset, Test, Value},
     number::Number,
 };
@@ -12,6 +12,8 @@ use crate::{
 struct Outlook {
     /// What would count against an answer: errors, and picks that a grant makes pointless.
     objections: Vec<(Culprit, String)>,
+    /// Whether the answer does not fit its own place. That is then the one objection.
+    is_misfit: bool,
     /// What is spent of each budget.
     spent: Vec<Option<Number>>,
 }
@@ -26,7 +28,7 @@ pub(crate) fn judge(
     let suppose = |trial: &mut Evaluator<'_>, answer: Value| {
         trial.decide(path.choice, place::replaced(evaluator, path, answer));
         trial.cut_short(path.choice);
-        outlook(trial, path.choice)
+        outlook(trial, path)
     };
     let before = suppose(&mut trial, Value::None);
     let mut candidates = Vec::new();
@@ -35,7 +37,7 @@ pub(crate) fn judge(
         let refusal = after
             .objections
             .iter()
-            .find(|objection| !before.objections.contains(objection))
+            .find(|objection| after.is_misfit || !before.objections.contains(objection))
             .map(|(_, message)| message.clone());
         candidates.push(Candidate {
             value: answer
@@ -51,18 +53,27 @@ pub(crate) fn judge(
     candidates
 }
 
-fn outlook(evaluator: &Evaluator<'_>, choice: ChoiceId) -> Outlook {
+fn outlook(evaluator: &Evaluator<'_>, path: &Path) -> Outlook {
     let ruleset = evaluator.ruleset;
+    let choice = path.choice;
     let mut findings = Findings::new(Wanted::Words);
-    for scheduled in ruleset.schedule.checks.iter().filter(|scheduled| scheduled.reads.contains(choice)) {
-        if scheduled.gravity == Gravity::Illegal || scheduled.check == Check::Wasted {
-            checks::run(evaluator, scheduled.check, &mut findings);
+    // Most options of a long list are refused by its `where`, and no other reason is needed then.
+    if path.get(ruleset, evaluator.decisions()).option().is_some() {
+        fit::check_answer(evaluator, path, &mut findings);
+    }
+    let is_misfit = findings.failed > 0;
+    if !is_misfit {
+        for scheduled in ruleset.schedule.checks.iter().filter(|scheduled| scheduled.reads.contains(choice)) {
+            if scheduled.gravity == Gravity::Illegal || scheduled.check == Check::Wasted {
+                checks::run(evaluator, scheduled.check, &mut findings);
+            }
         }
     }
     let objections =
         findings.failures.into_iter().map(|failure| (failure.culprit, failure.diagnostic.message().to_owned()));
     Outlook {
         objections: objections.collect(),
+        is_misfit,
         spent: ruleset.budgets_of(choice).map(|budget| evaluator.value(budget, None).part(1).number()).collect(),
     }
 }

@@ -1,8 +1,8 @@
 //! Checking that each answer fits its choice. A default is an answer like any other.
 
 use super::{
-    Culprit, Evaluator, Extent, Findings, Key, Length, Path, Spot, arrival, distinct, grants, history, keyed, rolled,
-    walk,
+    Culprit, Evaluator, Extent, Findings, Key, Length, Path, Place, Spot, arrival, distinct, grants, history, keyed,
+    rolled, walk,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Span, words},
@@ -56,25 +56,31 @@ pub(super) fn check(evaluator: &Evaluator<'_>, root: ChoiceId, findings: &mut Fi
         if findings.is_done() || matches!(path.keys[..], [Key::Position(at)] if findings.skips(root, at)) {
             return false;
         }
-        let misfit = if spot.choice.grant.is_some() {
-            unsettled(evaluator, spot)
-        } else {
-            misfit(evaluator, spot, extent, findings)
-        };
-        // What a grant settles is the author's word, and need not be an answer that a player could give.
-        if let Some(misfit) = misfit
-            && (spot.choice.grant.is_some()
-                || spot.given.is_none()
-                || grants::settled_at(evaluator.ruleset, path) != spot.given)
-        {
-            let culprit = spot.frame.this.option().map_or(Culprit::Choice(root), Culprit::Option);
-            findings.report(evaluator, culprit, || describe(evaluator, &misfit, spot, path));
-        }
+        check_spot(evaluator, path, spot, extent, findings);
         if spot.choice.distinct {
             distinct::check(evaluator, spot, path, findings);
         }
         walk::may_be_wrong_inside(evaluator.ruleset, spot, extent)
     });
+}
+
+/// Checks the one answer that a path leads to.
+pub(crate) fn check_answer(evaluator: &Evaluator<'_>, path: &Path, findings: &mut Findings) {
+    let place = Place::at(evaluator, path);
+    check_spot(evaluator, path, &place.spot(evaluator.ruleset), &Extent::Answer, findings);
+}
+
+#[inline]
+fn check_spot(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, extent: &Extent<'_>, findings: &mut Findings) {
+    let is_slot = spot.choice.grant.is_some();
+    let misfit = if is_slot { unsettled(evaluator, spot) } else { misfit(evaluator, spot, extent, findings) };
+    // What a grant settles is the author's word, and need not be an answer that a player could give.
+    if let Some(misfit) = misfit
+        && (is_slot || spot.given.is_none() || grants::settled_at(evaluator.ruleset, path) != spot.given)
+    {
+        let culprit = spot.frame.this.option().map_or(Culprit::Choice(path.choice), Culprit::Option);
+        findings.report(evaluator, culprit, || describe(evaluator, &misfit, spot, path));
+    }
 }
 
 fn unsettled<'a>(evaluator: &'a Evaluator<'_>, spot: &Spot<'a>) -> Option<Misfit<'a>> {

@@ -13,7 +13,7 @@ mod explain_history;
 pub(crate) mod explain_option;
 mod explanation;
 mod findings;
-mod fit;
+pub(crate) mod fit;
 mod frame;
 pub(crate) mod grants;
 pub(crate) mod handouts;
