@@ -199,6 +199,10 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
         add_slot(&mut slots, facts.circle, &facts.reads);
     }
 
+    slots.first_count = slots.circles.len();
+    for id in book.choice_ids() {
+        add_slot(&mut slots, Circle::NONE, &graph.reads(&book[id].rules.count));
+    }
     slots.rounds = vec![feeders.iter().copied().collect(); rounds.values().max().map_or(0, |last| last + 1)];
     for (&origin, &round) in rounds {
         for reads in &mut slots.rounds[round..] {

@@ -162,13 +162,34 @@ pub(crate) fn members_or_one<'a>(
 }
 
 pub(crate) fn length(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Length {
-    if spot.choice.in_order { history::length(evaluator, spot) } else { counted(evaluator, spot.choice, &spot.frame) }
+    if spot.choice.in_order {
+        return history::length(evaluator, spot);
+    }
+    let ruleset = evaluator.ruleset;
+    let Some(formula) = &spot.choice.rules.count else { return Length::Any };
+    if spot.id.index() >= ruleset.top_level || spot.choice.shape != Shape::List {
+        return counted(evaluator, spot.choice, &spot.frame);
+    }
+    // It is asked for after each entry, and can be a long formula.
+    let slot = ruleset.schedule.slots.first_count + spot.id.index();
+    let count = evaluator.cache.result(slot, || evaluator.evaluate(formula, &spot.frame));
+    as_length(evaluator, spot.choice, formula, count, &spot.frame)
 }
 
 /// The length that a list's `count` or `most` gives.
 pub(crate) fn counted(evaluator: &Evaluator<'_>, choice: &Choice, frame: &Frame<'_>) -> Length {
     let Some(formula) = &choice.rules.count else { return Length::Any };
-    let Some(count) = evaluator.look(formula, frame).number() else { return Length::Unknown };
+    as_length(evaluator, choice, formula, &evaluator.look(formula, frame), frame)
+}
+
+fn as_length(
+    evaluator: &Evaluator<'_>,
+    choice: &Choice,
+    formula: &Formula,
+    count: &Value,
+    frame: &Frame<'_>,
+) -> Length {
+    let Some(count) = count.number() else { return Length::Unknown };
     let count = count.rounded(Rounding::Down).max(Number::ZERO);
     if count > Number::count(limits::PICKS) && !choice.optional {
         evaluator.fault(

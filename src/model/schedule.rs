@@ -56,12 +56,13 @@ pub(crate) struct Sequels {
 }
 
 /// Where an evaluation keeps its results: the top-level choices, the options held of each kind, the values,
-/// whether each supply is open, then the checks.
+/// whether each supply is open, the `count` of each top-level choice, then the checks.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
     /// For each value, the slot of the whole. The members of a family over a kind follow it.
     pub of_value: Vec<usize>,
     pub first_supply: usize,
+    pub first_count: usize,
     /// For each slot, the circle that it is part of.
     pub circles: Vec<Circle>,
     /// For each top-level choice, the slots to forget when it changes.
