@@ -36,6 +36,12 @@ impl Key {
                 }
                 Value::map(entries, None)
             }
+            (Self::Position(at), _) if depth == Depth::Entries && at == old.parts() && !new.is_none() => {
+                let mut entries = Vec::with_capacity(at + 1);
+                entries.extend_from_slice(old.items());
+                entries.push(new);
+                Value::List(entries.into())
+            }
             (Self::Position(at), _) => {
                 let kind = if depth == Depth::Members { ruleset[choice].shape.kind() } else { None };
                 let length = kind.map_or(old.parts().max(at + 1), |kind| ruleset[kind].range.len());

@@ -10,7 +10,7 @@ use crate::{
     dice::Random,
     evaluate::{Extent, Findings, Frame, Length, Place, Spot, Wanted, checks, grants, place, walk},
     limits,
-    model::{Check, ChoiceId, Key, Path, Ruleset, Scheduled, Shape, Value},
+    model::{Check, ChoiceId, Key, OptionId, Path, Ruleset, Scheduled, Shape, Value},
 };
 use std::ops::Range;
 
@@ -80,6 +80,12 @@ pub(super) fn fill(search: &mut Search<'_>, path: &Path, manner: Manner, random:
         search.evaluator.uncut(path.choice);
         is_filled
     })
+}
+
+/// Whether an option has a slot, or a choice that is filled or can hold more options. A quantity with a default has none.
+fn may_need_filling(ruleset: &Ruleset, option: OptionId) -> bool {
+    let mut asked = ruleset.schedule.asked[option.index()].iter();
+    ruleset.slots(option).next().is_some() || asked.any(|&(_, id)| ruleset[id].takes || plan::is_filled(ruleset, id))
 }
 
 impl<'a> Filler<'_, 'a> {
@@ -239,8 +245,8 @@ impl<'a> Filler<'_, 'a> {
         }
         let ruleset = self.ruleset;
         let throws = self.search.trail.throws;
-        let has_choices =
-            ruleset[path.end(ruleset).0].takes && answer.option().is_some_and(|option| ruleset.asks_more(option));
+        let has_choices = ruleset[path.end(ruleset).0].takes
+            && answer.option().is_some_and(|option| may_need_filling(ruleset, option));
         self.search.evaluator.meter.count(10 * (1 + path.keys.len()));
         let before = place::put(&mut self.search.evaluator, path, answer);
         self.settle();
