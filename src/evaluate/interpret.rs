@@ -5,23 +5,21 @@ use crate::{
     diagnostic::{Code, Diagnostic, Fault},
     dice::Arithmetic,
     limits,
-    model::{Access, Bound, Formula, Function, Gives, KindId, Op, OptionId, Ruleset, Value, ValueId, operations},
+    model::{Access, Bound, Circle, Formula, Function, Gives, KindId, Op, Value, ValueId, operations},
     number::Number,
 };
 use std::borrow::Cow;
 
 #[inline(always)]
 pub(super) fn look<'a>(evaluator: &'a Evaluator<'_>, formula: &'a Formula, frame: &Frame<'a>) -> Cow<'a, Value> {
-    match &formula.op {
-        Op::Constant(value) => Cow::Borrowed(value),
-        Op::Bound(bound) => bound_value(*bound, frame),
-        Op::Field(target, accesses) => field(evaluator, target, accesses, frame),
-        Op::Choice(choice) => walk::read(evaluator, *choice, frame),
-        _ => work_out(evaluator, formula, frame),
+    match at_hand(evaluator, formula, frame) {
+        Some(value) => Cow::Borrowed(value),
+        None if let Op::Field(target, accesses) = &formula.op => field(evaluator, target, accesses, frame),
+        None => work_out(evaluator, formula, frame),
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn bound_value<'a>(bound: Bound, frame: &Frame<'a>) -> Cow<'a, Value> {
     frame.named(bound).map_or_else(|| Cow::Owned(Number::count(frame.index + 1).into()), Cow::Borrowed)
 }
@@ -154,11 +152,11 @@ fn otherwise<'a>(
 
 #[inline(never)]
 fn member<'a>(evaluator: &'a Evaluator<'_>, family: ValueId, key: &'a Formula, frame: &Frame<'a>) -> Cow<'a, Value> {
-    let member = look(evaluator, key, frame).option();
+    let member = at_hand(evaluator, key, frame).map_or_else(|| work_out(evaluator, key, frame).option(), Value::option);
     Cow::Borrowed(member.map_or(&Value::Unknown, |member| evaluator.value(family, Some(member))))
 }
 
-/// Most fields are constants of an option that is at hand. That case is kept free of calls.
+/// Most fields are read of an option that is at hand, which needs no more than a reference.
 #[inline(never)]
 fn field<'a>(
     evaluator: &'a Evaluator<'_>,
@@ -166,33 +164,26 @@ fn field<'a>(
     accesses: &'a [(KindId, Access)],
     frame: &Frame<'a>,
 ) -> Cow<'a, Value> {
-    let pick = match target.op {
-        Op::Bound(bound) => frame.named(bound),
-        Op::Choice(choice) => evaluator.cache.ready(choice.index()),
-        _ => None,
-    };
-    if let Some(pick) = pick
-        && let Some(option) = pick.option()
-    {
-        match access_of(evaluator.ruleset, option, accesses) {
-            Some(Access::Field(at)) if let Some(constant) = evaluator.ruleset.field(option, *at).as_constant() => {
-                return Cow::Borrowed(constant);
-            }
-            Some(Access::Parameter(namesake)) => return walk::parameter(evaluator, pick, *namesake, frame),
-            _ => {}
-        }
+    match at_hand(evaluator, target, frame) {
+        Some(target) => access(evaluator, target, accesses, frame),
+        None => field_of_result(evaluator, target, accesses, frame),
     }
-    any_field(evaluator, target, accesses, frame)
 }
 
+/// What a name stands for, if that takes no work.
 #[inline(always)]
-fn access_of<'a>(ruleset: &Ruleset, option: OptionId, accesses: &'a [(KindId, Access)]) -> Option<&'a Access> {
-    let own = ruleset[option].kind;
-    accesses.iter().find(|(kind, _)| *kind == own).map(|(_, access)| access)
+fn at_hand<'a>(evaluator: &'a Evaluator<'_>, formula: &'a Formula, frame: &Frame<'a>) -> Option<&'a Value> {
+    match &formula.op {
+        Op::Bound(bound) => frame.named(*bound),
+        Op::Constant(value) => Some(value),
+        Op::Choice(choice) if frame.circle == Circle::NONE => evaluator.cache.ready(choice.index()),
+        Op::Value(id) => evaluator.cache.ready(evaluator.ruleset.slot(*id, None)),
+        _ => None,
+    }
 }
 
 #[inline(never)]
-fn any_field<'a>(
+fn field_of_result<'a>(
     evaluator: &'a Evaluator<'_>,
     target: &'a Formula,
     accesses: &'a [(KindId, Access)],
@@ -213,12 +204,11 @@ fn access<'a>(
 ) -> Cow<'a, Value> {
     let Some(option) = target.option() else { return Cow::Borrowed(target) };
     let own = &evaluator.ruleset[option];
-    let text = |text: &str| Cow::Owned(text.into());
-    match access_of(evaluator.ruleset, option, accesses) {
+    match accesses.iter().find(|(kind, _)| *kind == own.kind).map(|(_, access)| access) {
         None => Cow::Borrowed(&Value::None),
         Some(Access::Field(at)) => {
             let field = evaluator.ruleset.field(option, *at);
-            field.as_constant().map_or_else(|| field_formula(evaluator, field, &frame.inside(target)), Cow::Borrowed)
+            field.as_constant().map_or_else(|| field_formula(evaluator, field, target, frame), Cow::Borrowed)
         }
         Some(Access::Parameter(namesake)) => walk::parameter(evaluator, target, *namesake, frame),
         Some(Access::Grants) => Cow::Owned(grants::listed(evaluator, target, option, frame)),
@@ -229,7 +219,18 @@ fn access<'a>(
 }
 
 #[inline(never)]
-fn field_formula<'a>(evaluator: &'a Evaluator<'_>, field: &'a Formula, frame: &Frame<'a>) -> Cow<'a, Value> {
+fn text<'a>(text: &str) -> Cow<'a, Value> {
+    Cow::Owned(text.into())
+}
+
+#[inline(never)]
+fn field_formula<'a>(
+    evaluator: &'a Evaluator<'_>,
+    field: &'a Formula,
+    owner: &'a Value,
+    frame: &Frame<'a>,
+) -> Cow<'a, Value> {
+    let frame = &frame.inside(owner);
     if !evaluator.meter.spend(field.cost(), &field.span) {
         return Cow::Borrowed(&Value::Unknown);
     }
@@ -253,12 +254,26 @@ fn named<'a>(evaluator: &'a Evaluator<'_>, result: &'a Formula, steps: u64, fram
 
 #[inline(never)]
 fn index<'a>(evaluator: &'a Evaluator<'_>, target: &'a Formula, key: &'a Formula, frame: &Frame<'a>) -> Cow<'a, Value> {
-    let key_value = look(evaluator, key, frame);
-    let found = match look(evaluator, target, frame) {
-        Cow::Borrowed(collection) => collection.entry(&key_value).map(Cow::Borrowed),
-        Cow::Owned(collection) => collection.entry(&key_value).cloned().map(Cow::Owned),
-    };
-    found.unwrap_or_else(|| Cow::Owned(missing(evaluator, target, key, &key_value, frame)))
+    match at_hand(evaluator, key, frame) {
+        Some(value) => entry(evaluator, target, key, value, frame),
+        None => entry(evaluator, target, key, &work_out(evaluator, key, frame), frame),
+    }
+}
+
+#[inline(always)]
+fn entry<'a>(
+    evaluator: &'a Evaluator<'_>,
+    target: &'a Formula,
+    key: &Formula,
+    value: &Value,
+    frame: &Frame<'a>,
+) -> Cow<'a, Value> {
+    match look(evaluator, target, frame) {
+        Cow::Borrowed(collection) if let Some(found) = collection.entry(value) => Cow::Borrowed(found),
+        collection => Cow::Owned(
+            collection.entry(value).cloned().unwrap_or_else(|| missing(evaluator, target, key, value, frame)),
+        ),
+    }
 }
 
 #[inline(never)]
