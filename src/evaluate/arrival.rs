@@ -1,7 +1,7 @@
 //! The entry of a list in order with which an option arrives. A subclass that is picked at level 3 can grant a feature at
 //! level 7: that feature is written in the third entry, and arrives with the seventh.
 
-use super::{Evaluator, Frame, Key, Path, Place, grants, history, walk};
+use super::{Evaluator, Frame, Key, Path, Place, grants, history, reading};
 use crate::model::{Grant, Ruleset, Taking, Value, operations};
 use std::cell::LazyCell;
 
@@ -45,5 +45,5 @@ fn length(evaluator: &Evaluator<'_>, list: &Path) -> usize {
     }
     let place = Place::at(evaluator, list);
     let spot = place.spot(evaluator.ruleset);
-    if spot.choice.rules.default.is_some() { walk::answer(evaluator, &spot).parts() } else { spot.given.parts() }
+    if spot.choice.rules.default.is_some() { reading::answer(evaluator, &spot).parts() } else { spot.given.parts() }
 }

@@ -1,6 +1,6 @@
 //! Checking that the answers in a list with `distinct` all differ.
 
-use super::{Culprit, Evaluator, Findings, Key, Path, Spot, walk};
+use super::{Culprit, Evaluator, Findings, Key, Path, Spot, reading};
 use crate::{
     diagnostic::{Code, Diagnostic},
     model::{Depth, Value},
@@ -13,7 +13,7 @@ pub(super) fn check(evaluator: &Evaluator<'_>, spot: &Spot<'_>, path: &Path, fin
         return;
     }
     let ruleset = evaluator.ruleset;
-    let answers = walk::answer(evaluator, spot);
+    let answers = reading::answer(evaluator, spot);
     evaluator.meter.count(answers.parts());
     findings.is_undecided |= !answers.is_known();
     let culprit = spot.frame.this.option().map_or(Culprit::Choice(path.choice), Culprit::Option);

@@ -7,8 +7,8 @@ use super::{
     handouts::{self, Handouts},
     history, interpret,
     layers::{self, Layer},
+    reading,
     timeline::Past,
-    walk,
 };
 use crate::{
     diagnostic::{Code, Fault},
@@ -112,14 +112,14 @@ impl<'r> Evaluator<'r> {
         // Entries that stand by default can have open choices in what they grant.
         if rules.count.is_some() && !(rules.default.is_some() && self.ruleset.has_slots_inside(id)) {
             self.cache.forget(self.ruleset, id);
-            let so_far = walk::so_far(self, &Spot::top(self, id));
+            let so_far = reading::so_far(self, &Spot::top(self, id));
             self.cache.result(id.index(), || so_far);
         }
     }
 
     /// Ends a list's counting as cut short.
     pub fn uncut(&mut self, id: ChoiceId) {
-        let is_stale = |seen: &Value| *seen != *walk::answer(self, &Spot::top(self, id));
+        let is_stale = |seen: &Value| *seen != *reading::answer(self, &Spot::top(self, id));
         if self.cache.ready(id.index()).is_some_and(is_stale) {
             self.cache.forget(self.ruleset, id);
         }
@@ -167,7 +167,7 @@ impl<'r> Evaluator<'r> {
             if self.past.later.contains(id) {
                 return history::not_yet_made(self.ruleset, id);
             }
-            let answer = walk::answer(self, &Spot::top(self, id)).into_owned();
+            let answer = reading::answer(self, &Spot::top(self, id)).into_owned();
             match &self.handouts {
                 None => answer,
                 Some(handouts) => handouts::with_gains(self, handouts, id, answer),

@@ -3,7 +3,7 @@
 use super::{
     Evaluator, Frame, Key, Path, Spot,
     layers::{Holding, HoldingId, How, Layer},
-    walk,
+    reading,
 };
 use crate::{
     model::{ChoiceId, Circle, Formula, KindId, OptionId, Origin, Owner, Shape, SupplyId, Value, operations},
@@ -118,7 +118,7 @@ fn may_bring_more(evaluator: &Evaluator<'_>, id: SupplyId, frame: &Frame<'_>) ->
         ruleset.schedule.asked[holding.option.index()].iter().any(|&(at, choice)| {
             let takes = ruleset[choice].taken_kinds().iter().any(|kind| supply.kinds.contains(kind));
             let spot = Spot::inside(ruleset, &holding.pick, (at, choice), frame);
-            takes && (spot.given.is_unknown() || (is_awaited(choice) && !walk::answer(evaluator, &spot).is_known()))
+            takes && (spot.given.is_unknown() || (is_awaited(choice) && !reading::answer(evaluator, &spot).is_known()))
         })
     };
     supply.is_picked_inside && supplied(evaluator, id).inspect(|_| evaluator.meter.count(1)).any(is_open_inside)
@@ -163,7 +163,7 @@ pub(super) fn times(
     for holding in of_option(evaluator, option) {
         evaluator.meter.count(1);
         let same = answers.iter().zip(&ruleset[option].behaviour.parameters).map(|(answer, &choice)| {
-            walk::parameter(evaluator, &holding.pick, ruleset[choice].namesake, frame)
+            reading::parameter(evaluator, &holding.pick, ruleset[choice].namesake, frame)
                 .equals(&evaluator.look(answer, frame))
         });
         match if answers.is_empty() { Some(true) } else { operations::decided(false, same) } {

@@ -1,6 +1,6 @@
 //! Working out a formula. Whatever depends on an open choice is unknown.
 
-use super::{Evaluator, Frame, grants, history, holdings, repetition::repetition, takings, walk};
+use super::{Evaluator, Frame, grants, history, holdings, reading, repetition::repetition, takings};
 use crate::{
     diagnostic::{Code, Diagnostic, Fault},
     dice::Arithmetic,
@@ -29,7 +29,7 @@ fn work_out<'a>(evaluator: &'a Evaluator<'_>, formula: &'a Formula, frame: &Fram
     match &formula.op {
         Op::Constant(value) => Cow::Borrowed(value),
         Op::Bound(bound) => bound_value(*bound, frame),
-        Op::Choice(choice) => walk::read(evaluator, *choice, frame),
+        Op::Choice(choice) => reading::read(evaluator, *choice, frame),
         Op::Value(id) => value(evaluator, *id),
         Op::Member(family, key) => member(evaluator, *family, key, frame),
         Op::Field(target, accesses) => field(evaluator, target, accesses, frame),
@@ -210,7 +210,7 @@ fn access<'a>(
             let field = evaluator.ruleset.field(option, *at);
             field.as_constant().map_or_else(|| field_formula(evaluator, field, target, frame), Cow::Borrowed)
         }
-        Some(Access::Parameter(namesake)) => walk::parameter(evaluator, target, *namesake, frame),
+        Some(Access::Parameter(namesake)) => reading::parameter(evaluator, target, *namesake, frame),
         Some(Access::Grants) => Cow::Owned(grants::listed(evaluator, target, option, frame)),
         Some(Access::Id) => text(&own.about.id),
         Some(Access::Name) => text(&own.about.name),

@@ -3,7 +3,7 @@
 //! They come in layers. What each top-level choice picks depends on that decision alone. Grants and defaults follow in
 //! rounds, and the formulas of one round read only what earlier rounds can bring.
 
-use super::{Evaluator, Frame, Path, Spot, grants, holdings, keyed, takings, walk};
+use super::{Evaluator, Frame, Path, Spot, grants, holdings, keyed, reading, takings};
 use crate::{
     diagnostic::Diagnostic,
     limits,
@@ -153,8 +153,8 @@ impl<'a> Builder<'a> {
             if ruleset[root].rules.default.is_some() && self.round_of(Origin::Default(root)) == Some(round) {
                 let decision = evaluator.decision(root);
                 // While some picks are absent, formulas see a list without them, and its positions are not the decision's.
-                let whole =
-                    (!evaluator.cache.absent.is_empty()).then(|| walk::answer(evaluator, &Spot::top(evaluator, root)));
+                let whole = (!evaluator.cache.absent.is_empty())
+                    .then(|| reading::answer(evaluator, &Spot::top(evaluator, root)));
                 let ordered = keyed::ordered(evaluator, &Spot::top(evaluator, root));
                 let decision = ordered.as_ref().unwrap_or(decision);
                 self.add_picks(root, whole.as_deref().unwrap_or_else(|| evaluator.choice(root)), decision, root, None);
@@ -207,7 +207,7 @@ impl<'a> Builder<'a> {
                 let ordered = keyed::ordered(evaluator, &spot);
                 self.add_picks(
                     choice,
-                    &walk::answer(evaluator, &spot),
+                    &reading::answer(evaluator, &spot),
                     ordered.as_ref().unwrap_or(spot.given),
                     holding.root,
                     Some(id),

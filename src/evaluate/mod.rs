@@ -28,6 +28,7 @@ pub(crate) mod open;
 mod path;
 pub(crate) mod place;
 pub(crate) mod purchases;
+pub(crate) mod reading;
 mod repeats;
 mod repetition;
 mod requirements;
@@ -51,6 +52,7 @@ pub(crate) use open::Open;
 pub(crate) use repetition::passes;
 
 pub(crate) use place::Place;
+pub(crate) use reading::Lists;
 pub use verdict::Status;
 pub(crate) use verdict::Verdict;
-pub(crate) use walk::{Extent, Length, Lists, Spot};
+pub(crate) use walk::{Extent, Length, Spot};

@@ -1,6 +1,6 @@
 //! What an unfinished character still lacks, and what can be asked next.
 
-use super::{Evaluator, Extent, Key, Length, Path, Spot, grants, place, walk};
+use super::{Evaluator, Extent, Key, Length, Path, Spot, grants, place, reading, walk};
 use crate::{
     diagnostic::words,
     model::{ChoiceId, Value},
@@ -48,7 +48,7 @@ pub(crate) fn within(evaluator: &Evaluator<'_>, root: ChoiceId) -> Vec<Open> {
 }
 
 fn lack(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, extent: &Extent<'_>) -> Option<Open> {
-    let answer = walk::answer(evaluator, spot);
+    let answer = reading::answer(evaluator, spot);
     if answer.is_known() || evaluator.holds(spot.choice.rules.when.as_ref(), &spot.frame) != Some(true) {
         return None;
     }
@@ -81,7 +81,7 @@ fn wants_a_member(evaluator: &Evaluator<'_>, family: &Spot<'_>, extent: &Extent<
     walk::for_each_part(evaluator, family, extent, &mut |_, member| {
         let is_in_doubt =
             matches!(walk::extent(evaluator, member), Extent::Undecided | Extent::Entries(Length::Unknown));
-        is_wanted |= !is_in_doubt && !walk::answer(evaluator, member).is_known();
+        is_wanted |= !is_in_doubt && !reading::answer(evaluator, member).is_known();
     });
     is_wanted
 }

@@ -1,6 +1,6 @@
 //! Places within a character's decisions, such as `scores.str` or `traits.2.save`.
 
-use super::{Evaluator, Key, Path, Place, grants, inner, keyed, place, walk};
+use super::{Evaluator, Key, Path, Place, grants, inner, keyed, place, reading, walk};
 use crate::{
     compile::{Log, answers},
     diagnostic::{Code, Diagnostic, Span, words},
@@ -186,7 +186,7 @@ impl Path {
             (Depth::Members, ..) => self.member_named(evaluator, part).map(Key::Position),
             (Depth::Entries, ..) => {
                 let entries = match &ruleset[choice].rules.default {
-                    Some(_) => walk::answer(evaluator, &Place::at(evaluator, self).spot(ruleset)).items().to_vec(),
+                    Some(_) => reading::answer(evaluator, &Place::at(evaluator, self).spot(ruleset)).items().to_vec(),
                     None => here.items().to_vec(),
                 };
                 let named = ruleset.options_answering(ruleset[choice].kinds(), name);
@@ -226,7 +226,7 @@ impl Path {
         };
         let position = name.parse::<usize>().ok().and_then(|at| at.checked_sub(1));
         let is_within = |at: &usize| *at < members.len() || (ordered.is_none() && *at <= spot.given.parts());
-        let answers = walk::answer(evaluator, &spot);
+        let answers = reading::answer(evaluator, &spot);
         let named = ruleset.options_answering(spot.choice.kinds(), name);
         let held =
             || answers.items().iter().position(|item| item.option().is_some_and(|option| named.contains(&option)));

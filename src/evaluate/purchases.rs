@@ -6,7 +6,7 @@
 use super::{
     Evaluator, Frame,
     handouts::{Account, Handouts, tallied},
-    walk,
+    reading,
 };
 use crate::{
     dice::Arithmetic,
@@ -88,7 +88,7 @@ fn paid(evaluator: &Evaluator<'_>, handouts: &Handouts, id: ValueId, spent: &For
         if things == 0 {
             continue;
         }
-        let held = walk::read(evaluator, list, frame);
+        let held = reading::read(evaluator, list, frame);
         if !held.is_there() || !evaluator.meter.spend((things * (things + held.parts()) / 16) as u64, &spent.span) {
             return Value::Unknown;
         }

@@ -3,7 +3,7 @@
 use super::{
     Culprit, Evaluator, Findings, Frame, Spot, holdings,
     layers::{Holding, HoldingId, How},
-    walk,
+    reading,
 };
 use crate::{
     diagnostic::{Code, Diagnostic, words},
@@ -95,7 +95,7 @@ fn same_answers(evaluator: &Evaluator<'_>, a: &Holding, b: &Holding) -> bool {
     evaluator.meter.count(1);
     ruleset.schedule.asked[a.option.index()].iter().filter(|own| ruleset.tells_apart(a.option, own.1)).all(|&own| {
         let [a, b] =
-            [a, b].map(|holding| walk::answer(evaluator, &Spot::inside(ruleset, &holding.pick, own, &Frame::TOP)));
+            [a, b].map(|holding| reading::answer(evaluator, &Spot::inside(ruleset, &holding.pick, own, &Frame::TOP)));
         a.equals(&b) == Some(true)
     })
 }

@@ -4,7 +4,7 @@ use super::draw;
 use crate::{
     diagnostic::Fault,
     dice::Random,
-    evaluate::{Evaluator, Frame, Lists, Spot, distinct, open, place, walk},
+    evaluate::{Evaluator, Frame, Lists, Spot, distinct, open, place, reading},
     model::{Choice, ChoiceId, Depth, OptionId, Repetition, Ruleset, Shape, Value},
 };
 use rustc_hash::FxHashSet;
@@ -76,7 +76,7 @@ fn roll_once(evaluator: &mut Evaluator<'_>, id: ChoiceId, random: &mut Random) -
             thrown += usize::from(answer.is_there());
             answer
         };
-        let rolled = walk::build(evaluator, &Spot::top(evaluator, id), Lists::Full, &mut throw).into_owned();
+        let rolled = reading::build(evaluator, &Spot::top(evaluator, id), Lists::Full, &mut throw).into_owned();
         outcome.and(evaluator.meter.check())?;
         if thrown > 0 {
             evaluator.decide(id, without_unrolled(rolled, choice.shape.depth(0), choice.shape));

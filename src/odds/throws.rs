@@ -2,7 +2,7 @@
 
 use super::units::Variable;
 use crate::{
-    evaluate::{Evaluator, Key, Lists, Path, Place, Spot, place, rolled, walk},
+    evaluate::{Evaluator, Key, Lists, Path, Place, Spot, place, reading, rolled},
     generate::roll,
     model::{ChoiceId, OptionId, Ruleset, Shape, Value},
 };
@@ -84,7 +84,8 @@ pub(super) fn is_among(ruleset: &Ruleset, path: &Path, variables: &[Variable]) -
 
 /// Makes all that is not given of a choice unknown, and gives the paths to those answers.
 pub(super) fn lay_out(evaluator: &mut Evaluator<'_>, id: ChoiceId) -> Vec<Path> {
-    let answer = walk::build(evaluator, &Spot::top(evaluator, id), Lists::Full, &mut |_| Value::Unknown).into_owned();
+    let answer =
+        reading::build(evaluator, &Spot::top(evaluator, id), Lists::Full, &mut |_| Value::Unknown).into_owned();
     let mut paths = Vec::new();
     unknown_parts(&answer, Path::to(id), &mut paths);
     if !paths.is_empty() {
