@@ -1,6 +1,8 @@
 //! The checked ruleset, as plain data.
 
+mod choice;
 mod choice_set;
+mod derived;
 mod formula;
 mod grant;
 mod layout;
@@ -19,7 +21,9 @@ mod taking;
 mod types;
 mod value;
 
+pub(crate) use choice::*;
 pub(crate) use choice_set::ChoiceSet;
+pub(crate) use derived::*;
 
 pub(crate) use formula::{Access, Bound, Formula, Gives, Op, Pool, Repeat};
 
