@@ -65,20 +65,19 @@ pub(crate) const RULESET: Keys = &[
     ("steps", "The steps and choices of character creation, in order."),
 ];
 
-pub(crate) const KIND: Keys = &[
+/// Some keys, and then those that say what taking an option does. A kind has them too, for all its options.
+macro_rules! with_behaviour {
+    ($($key:expr,)*) => {
+        &[$($key,)* REQUIRES, EFFECTS, GRANTS, ADVANCES, AT, REMOVES, CHOOSE, REPEAT]
+    };
+}
+
+pub(crate) const KIND: Keys = with_behaviour![
     NAME,
     DESCRIPTION,
     ("fields", "The figures that each option has."),
     ("from", "A CSV file, or a list of them, with an option in each row."),
     ("order", "The ids of its options in the order to show them. The rest follow by id."),
-    REQUIRES,
-    EFFECTS,
-    GRANTS,
-    ADVANCES,
-    AT,
-    REMOVES,
-    CHOOSE,
-    REPEAT,
 ];
 
 pub(crate) const FIELD: Keys = &[
@@ -94,20 +93,12 @@ pub(crate) const FIELD: Keys = &[
 
 pub(crate) const COLUMN: Keys = &[("name", "The column's id."), ("type", "The type of its cells.")];
 
-pub(crate) const OPTION: Keys = &[
+pub(crate) const OPTION: Keys = with_behaviour![
     NAME,
     DESCRIPTION,
     ("like", "Another option of its kind, to start as a copy of."),
     ("aliases", "Other names that it answers to."),
     ("placeholder", "`true` if its figures are invented, to be replaced by the game's own."),
-    REQUIRES,
-    EFFECTS,
-    GRANTS,
-    ADVANCES,
-    AT,
-    REMOVES,
-    CHOOSE,
-    REPEAT,
 ];
 
 /// The keys of an option that a field of the same id takes the place of.
