@@ -80,9 +80,11 @@ impl OddsTable {
     }
 
     pub fn to_json(&self, before: Option<&Self>) -> Json {
+        let is_taken = |id: &str| id == "p" || id == "permitted" || (id == "interval" && self.is_sampled());
+        let key = |id: &String| if is_taken(id) { format!("choice.{id}") } else { id.clone() };
         let mut rows = Vec::new();
         for (ids, Row { chance, .. }) in &self.rows {
-            let mut row: Json = self.choices.iter().cloned().zip(ids.iter().cloned()).collect();
+            let mut row: Json = self.choices.iter().map(key).zip(ids.iter().cloned()).collect();
             row["p"] = chance.as_ref().map_or("0/1".into(), Fraction::to_string).into();
             row["permitted"] = chance.is_some().into();
             if let (Some(chance), Some(size)) = (chance, self.sample) {

@@ -147,3 +147,10 @@ fn a_word_rolled_on_a_table_is_not_the_title_of_the_sheet() {
     let run = folder().with("game.toml", game).run("roll game.toml --seed 1").says("a bell");
     assert_eq!(run.all().lines().next(), Some("Mab"));
 }
+
+#[test]
+fn a_choice_named_like_a_figure_of_the_odds_keeps_its_answers() {
+    let game = "ruleset = {}\nkind.path = {}\npath.high = {}\nchoice.p.pick = 'path'";
+    let odds = folder().with("game.toml", game).run("odds game.toml --by p --format json").ok().json();
+    assert_eq!(odds["rows"][0], serde_json::json!({ "choice.p": "high", "p": "1/1", "permitted": true }));
+}
