@@ -121,6 +121,8 @@ pub struct Rulebook {
     pub(crate) formulas: Vec<NamedFormula>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) effects: Vec<Effect>,
+    /// The types of `[stacking]`, each with whether only the best of it counts.
+    pub(crate) bonus_types: Vec<(String, bool)>,
     pub(crate) grants: Vec<Grant>,
     /// For each option that can be taken away, what does so.
     pub(crate) removers: FxHashMap<OptionId, Vec<Owner>>,

@@ -325,10 +325,9 @@ fn rule<'r>(ruleset: &'r Ruleset, rule: &'r Rule) -> Definition<'r> {
     definition
 }
 
-/// The types of `[stacking]` that some effect has.
+/// The types of `[stacking]`.
 fn bonus_types(ruleset: &Ruleset) -> impl Iterator<Item = Definition<'_>> {
-    let types: IndexSet<_> = ruleset.effects.iter().filter_map(|effect| effect.stacking.as_ref()).collect();
-    types.into_iter().map(|(id, is_best_only)| {
+    ruleset.bonus_types.iter().map(|(id, is_best_only)| {
         let mut definition = Definition { section: "stacking", id, name: id, ..Definition::default() };
         definition.text("bonuses that count", if *is_best_only { "best" } else { "all" });
         definition

@@ -13,6 +13,7 @@ const GAME: &str = r#"
 steps = ["might", "gift"]
 [stacking]
 luck = "best"
+spare = "all"
 [kind.gift]
 order = ["charm", "ring"]
 fields.price = { type = "number", per = "gift", default = 1 }
@@ -42,6 +43,7 @@ fn diff_sees_every_kind_of_rule() {
         ("luck = \"best\"", "luck = \"all\"", "Stacking luck (luck): changed\n  bonuses that count: best → all"),
         ("[\"charm\", \"ring\"]", "[\"ring\", \"charm\"]", "order: charm, ring → ring, charm"),
         ("[\"might\", \"gift\"]", "[\"gift\", \"might\"]", "order: might, gift → gift, might"),
+        ("spare = \"all\"", "spare = \"best\"", "Stacking spare (spare): changed"),
         ("too weak", "feeble", "message for might > 1: too weak → feeble"),
         ("[gift.ring]", "[gift.ring]\naliases = ['band']", "aliases: none → band"),
         ("[gift.ring]", "[gift.ring]\nplaceholder = true", "placeholder: no → yes"),

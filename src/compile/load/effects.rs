@@ -26,8 +26,10 @@ const STACKINGS: [(&str, bool); 2] = [("best", true), ("all", false)];
 
 /// `[stacking]`, and the `[effect.*]` that every character has.
 pub(super) fn define_shared(loader: &mut Loader<'_>) {
-    for (_, node) in loader.section("stacking") {
-        loader.log.keep(node.word(&STACKINGS));
+    for &(id, node) in loader.section("stacking") {
+        if let Some(is_best_only) = loader.log.keep(node.word(&STACKINGS)) {
+            loader.book.bonus_types.push((id.into(), is_best_only));
+        }
     }
     for &entry in loader.section("effect") {
         define(loader, entry, Owner::Ruleset, &Scope::default());
