@@ -1,6 +1,7 @@
 //! Measures Rulesmith against its peers and its targets. `docs/performance.md` gives the command and the figures.
 
 mod dice;
+mod fifth;
 mod process;
 mod rules;
 
@@ -69,5 +70,6 @@ fn main() -> ExitCode {
     process::growth();
     process::streaming(characters);
     rules::whole_characters();
+    fifth::level_twenty();
     ExitCode::SUCCESS
 }

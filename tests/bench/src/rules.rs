@@ -97,19 +97,32 @@ pub fn validating() {
 }
 
 pub fn loading() {
-    for game in ["old-school", "heritage"] {
-        let texts: Vec<_> = fs::read_dir(shipped(game))
-            .unwrap()
-            .map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap())
-            .collect();
-        let parsing = time(|| texts.iter().map(|text| text.parse::<toml::Table>().unwrap()).collect::<Vec<_>>());
+    for (game, most) in [("old-school", 5.0), ("heritage", 5.0), ("fifth-edition", 3.0)] {
+        let tables = texts(game, "toml");
+        let sheets = texts(game, "csv");
+        let parsing = time(|| {
+            let tables: Vec<_> = tables.iter().map(|text| text.parse::<toml::Table>().unwrap()).collect();
+            let rows: Vec<_> = sheets.iter().flat_map(|text| rows(text)).collect();
+            (tables, rows)
+        });
         compare(
             &format!("Loading `{game}`"),
             time(|| Ruleset::load(game).unwrap()),
-            ("parsing its TOML", parsing),
-            Target::AtMost(5.0),
+            ("parsing its files", parsing),
+            Target::AtMost(most),
         );
     }
+}
+
+/// The files of a game that end in one way.
+fn texts(game: &str, extension: &str) -> Vec<String> {
+    let paths = fs::read_dir(shipped(game)).unwrap().map(|entry| entry.unwrap().path());
+    let own = paths.filter(|path| path.extension().is_some_and(|own| own == extension));
+    own.map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+fn rows(text: &str) -> impl Iterator<Item = csv::StringRecord> {
+    csv::ReaderBuilder::new().flexible(true).from_reader(text.as_bytes()).into_records().map(Result::unwrap)
 }
 
 pub fn whole_characters() {
