@@ -22,19 +22,23 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// A folder that holds characters and no rules has findings for each character. Anything else has one.
+    /// A folder has findings for its rules, if it has any, and then for each character in it. Anything else has one.
     pub fn of(target: &str, overlays: &[String], files: &Files) -> Vec<Self> {
-        let characters = characters_at(target, files);
-        if characters.is_empty() {
+        let mut found = Vec::new();
+        let mut contents = contents_at(target, files);
+        let holds = |wanted: Content| contents.iter().any(|(_, content)| *content == wanted);
+        if holds(Content::Rules) || !holds(Content::Character) {
             let diagnostics =
                 Ruleset::load_from(files, target, overlays).map_or_else(|error| error.0, |rules| rules.review());
-            return vec![Self { name: target.into(), diagnostics, status: None }];
+            found.push(Self { name: target.into(), diagnostics, status: None });
+            // A file that cannot be read has been reported with the rules.
+            contents.retain(|(_, content)| *content == Content::Character);
         }
-        let check = |path: &PathBuf| {
+        for (path, _) in contents {
             let unreadable = |Error(diagnostics)| Self { name: path.display().to_string(), diagnostics, status: None };
-            Self::of_character(path, overlays, files).unwrap_or_else(unreadable)
-        };
-        characters.iter().map(check).collect()
+            found.push(Self::of_character(&path, overlays, files).unwrap_or_else(unreadable));
+        }
+        found
     }
 
     fn of_character(path: &Path, overlays: &[String], files: &Files) -> Result<Self, Error> {
@@ -51,17 +55,15 @@ impl Findings {
     }
 }
 
-/// Nothing, if the name stands for rules.
-fn characters_at(target: &str, files: &Files) -> Vec<PathBuf> {
+/// The files that a name stands for, each with what it holds. A shipped id stands for none.
+fn contents_at(target: &str, files: &Files) -> Vec<(PathBuf, Content)> {
     let path = Path::new(target);
     let paths = match files.entry(path) {
         Some(Entry::File) => vec![path.into()],
         Some(Entry::Folder) if sources::shipped_id(target).is_none() => files.toml_files(path, &mut Report::default()),
         Some(Entry::Folder) | None => vec![],
     };
-    let contents: Vec<_> =
-        paths.iter().map(|path| files.content(path)).take_while(|found| *found != Content::Rules).collect();
-    if contents.len() == paths.len() && contents.contains(&Content::Character) { paths } else { vec![] }
+    paths.iter().map(|path| (path.clone(), files.content(path))).collect()
 }
 
 /// How one `[test.*]` went. It passed if it has no problems.

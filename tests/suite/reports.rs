@@ -156,3 +156,11 @@ fn a_choice_named_like_a_figure_of_the_odds_keeps_its_answers() {
     let odds = folder().with("game.toml", game).run("odds game.toml --by p --format json").ok().json();
     assert_eq!(odds["rows"][0], serde_json::json!({ "choice.p": "high", "p": "1/1", "permitted": true }));
 }
+
+#[test]
+fn a_folder_of_rules_and_characters_has_both_checked() {
+    let folder = folder()
+        .with("game/rules.toml", "[ruleset]\n[choice.luck]\nroll = '1d6'")
+        .with("game/hero.toml", "ruleset = '.'\n[choices]\nluck = 9");
+    folder.run("check game").ends(1).says("game: no errors").says("hero.toml: 1 error").says("which 1d6 cannot roll");
+}

@@ -27,8 +27,8 @@ pub(super) fn view(name: &str) -> Option<View> {
         "party" => printouts::party,
         "party-csv" => printouts::party_csv,
         "book" => printouts::book,
-"book-file" => printouts::book_file,
-"blank" => printouts::blank,
+        "book-file" => printouts::book_file,
+        "blank" => printouts::blank,
         "players" => games::players_file,
         _ => return None,
     })

@@ -23,15 +23,16 @@ pub(super) fn blank(visit: &mut Visit<'_>) -> Result<Reply, Error> {
 }
 
 pub(super) fn book(visit: &mut Visit<'_>) -> Result<Reply, Error> {
-let ruleset = visit.ruleset()?;
-let context = json!({ "printout": Book::new(&ruleset, &visit.files).to_fragment(), "download": ["book-file", "Download"] });
-Ok(visit.page("printout.html", ruleset.name(), context))
+    let ruleset = visit.ruleset()?;
+    let context =
+        json!({ "printout": Book::new(&ruleset, &visit.files).to_fragment(), "download": ["book-file", "Download"] });
+    Ok(visit.page("printout.html", ruleset.name(), context))
 }
 
 pub(super) fn book_file(visit: &mut Visit<'_>) -> Result<Reply, Error> {
-let ruleset = visit.ruleset()?;
-let name = format!("{}-rulebook.html", file_stem(ruleset.name()));
-Ok(Reply::Download { name, text: Book::new(&ruleset, &visit.files).to_page() })
+    let ruleset = visit.ruleset()?;
+    let name = format!("{}-rulebook.html", file_stem(ruleset.name()));
+    Ok(Reply::Download { name, text: Book::new(&ruleset, &visit.files).to_page() })
 }
 
 fn party_of(visit: &Visit<'_>) -> Result<Party, Error> {
