@@ -197,7 +197,10 @@ impl Manuscript {
             let mut log = Log::default();
             surroundings.check(self.shown().book(), &format!("{before}{CURSOR}{ending}"), &mut log);
             if !log.offers.is_empty() {
-                let offers = log.offers.into_iter().map(|(text, detail)| Offer { text, detail: one_line(&detail) });
+                let offers = log
+                    .offers
+                    .into_iter()
+                    .map(|(text, detail)| Offer { text, detail: one_line(detail.lines().next().unwrap_or_default()) });
                 return Completions::new(text, word, cursor, offers.collect());
             }
         }

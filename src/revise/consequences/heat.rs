@@ -1,6 +1,9 @@
 //! Who qualifies for what, before and after.
 
-use super::{Consequences, Given, SEED, Side};
+use super::{
+    Consequences, Given, SEED, Side,
+    requirements::{self, KIND},
+};
 use crate::{
     diagnostic::{Error, Span},
     odds::{self, Sampling},
@@ -15,10 +18,10 @@ const SAMPLE: u64 = 1_000;
 
 /// By the ids of a combination. One that the rules refuse whatever is rolled has no chance.
 pub(super) struct Chances {
-    each: IndexMap<Vec<String>, Option<f64>>,
-    none: f64,
-    sample: Option<u64>,
-    waits_for: Vec<String>,
+    pub each: IndexMap<Vec<String>, Option<f64>>,
+    pub none: f64,
+    pub sample: Option<u64>,
+    pub waits_for: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -35,6 +38,8 @@ pub(crate) struct HeatMap {
     /// Whether another call will add the figures from before.
     pub has_more: bool,
     pub changes: usize,
+    /// Whether it counts the rolled characters that meet each option's requirements, and not sets of rolls.
+    pub is_of_characters: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,6 +59,9 @@ pub(crate) struct Change {
 }
 
 fn chances(side: Side<'_>, picks: &[String], given: &Given) -> Result<Arc<Chances>, Error> {
+    if let Some(kind) = picks.first().and_then(|first| first.strip_prefix(KIND)) {
+        return requirements::chances(side, kind, given).map(Arc::new);
+    }
     let ruleset = side.ruleset;
     let picks: Vec<_> = picks.iter().map(|pick| Span::of_text("the choice", pick)).collect();
     let sampling = Sampling { seed: SEED, size: SAMPLE, progress: &|_| {} };
@@ -85,7 +93,11 @@ impl Consequences<'_> {
         let after = known(self.after).unwrap_or_else(|| chances(self.after, picks, &given))?;
         let before = self.before.map(known);
         let has_more = matches!(before, Some(None));
-        Ok(HeatMap { has_more, ..self.drawn(&after, before.flatten().and_then(Result::ok).as_deref()) })
+        Ok(HeatMap {
+            has_more,
+            is_of_characters: picks.first().is_some_and(|first| first.starts_with(KIND)),
+            ..self.drawn(&after, before.flatten().and_then(Result::ok).as_deref())
+        })
     }
 
     fn drawn(&self, after: &Chances, before: Option<&Chances>) -> HeatMap {
@@ -112,6 +124,7 @@ impl Consequences<'_> {
             sample: after.sample.or(before.and_then(|before| before.sample)),
             waits_for: after.waits_for.clone(),
             has_more: false,
+            is_of_characters: false,
         }
     }
 }

@@ -6,6 +6,7 @@
 mod bars;
 mod dice;
 mod heat;
+mod requirements;
 pub(super) mod samples;
 mod saved;
 mod spread;
@@ -78,6 +79,12 @@ struct Side<'m> {
 impl<'m> Side<'m> {
     fn of(edition: &'m Edition) -> Option<Self> {
         Some(Self { ruleset: edition.ruleset()?, studies: &edition.studies })
+    }
+
+    /// How many characters one piece of work rolls. A game with more to choose from takes longer over each.
+    fn batch(self) -> u64 {
+        let size = self.ruleset.options.len() + 4 * self.ruleset.grants.len();
+        (10_000 / (size + 1)).clamp(2, 20) as u64 * 10
     }
 
     fn character(self, given: &Given) -> Result<Character<'m>, Error> {

@@ -6,7 +6,7 @@ use crate::{
     diagnostic::{Error, Report},
     model::Ruleset,
     print::changes::CharacterChanges,
-    revise::manuscript::house_rule,
+    revise::{manuscript::house_rule, text::TomlText, written::Written},
     sources::{Files, Location, Request},
 };
 use std::path::Path;
@@ -45,6 +45,21 @@ impl<'m> Consequences<'m> {
         CharacterFile::open_from(files, path).is_ok_and(|file| self.locations(&file).iter().any(is_related))
     }
 
+    /// The text of a character's file, with these rules among its overlays.
+    ///
+    /// # Errors
+    /// When the file cannot be read or changed.
+    pub fn adopted(&self, path: &Path) -> Result<String, Error> {
+        let file = CharacterFile::open_from(&self.manuscript.files, path)?;
+        let mut text = TomlText::new(file.text().into())?;
+        if !self.locations(&file).iter().any(|location| self.is_these_rules(location)) {
+            let ours = Location::of(&self.manuscript.path, &self.manuscript.files).written_in(&file.home());
+            let known = text.root.get("with").map_or(&[][..], Written::items);
+            text.set(&["with".into()], &Written::List([known, &[Written::Text(ours)]].concat()))?;
+        }
+        Ok(text.text)
+    }
+
     /// A saved character under these rules alone.
     ///
     /// # Errors
@@ -61,14 +76,16 @@ impl<'m> Consequences<'m> {
         let locations = self.locations(&file);
         let uses_them = locations.iter().any(|location| self.is_these_rules(location));
         let is_only_game = |location: &Location| matches!(location, Location::Shipped(id) if house_rule(id).is_none());
-        if locations.iter().all(|location| self.is_these_rules(location) || is_only_game(location)) {
+        let has_own_options = file.requests.iter().any(Request::is_own);
+        if !has_own_options && locations.iter().all(|location| self.is_these_rules(location) || is_only_game(location))
+        {
             let before = file.character(self.original().unwrap_or(self.ruleset()));
             return Ok(Saved { uses_them, changes: CharacterChanges::between(before, file.character(self.ruleset())) });
         }
-        // It has overlays of its own, which stay on both sides.
+        // It has overlays or options of its own, which stay on both sides.
         let mut requests = file.requests.clone();
         if !uses_them {
-            requests.push(Request::typed(&manuscript.request()));
+            requests.insert(requests.len() - usize::from(has_own_options), Request::typed(&manuscript.request()));
         }
         let load = |files: &Files| Ruleset::load_requests(&requests, files);
         let before = load(&manuscript.plain_files())?;

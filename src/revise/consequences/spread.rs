@@ -38,10 +38,8 @@ pub(crate) struct SpreadChart {
 
 impl Tally {
     fn advanced(mut self, side: Side<'_>, formula: &str, given: &Given) -> Result<Self, Error> {
-        // A game with more to choose from takes longer over each character.
-        let size = (100_000 / (side.ruleset.options.len() + 4 * side.ruleset.grants.len() + 1)).clamp(20, 200) as u64;
         let generator = Generator::new(side.character(given)?)?.tries(TRIES);
-        let sampling = Sampling { seed: SEED + self.batches, size, progress: &|_| {} };
+        let sampling = Sampling { seed: SEED + self.batches, size: side.batch(), progress: &|_| {} };
         let spread = odds::spread(&generator, &Span::of_text("the formula", formula), &sampling)?;
         for (result, chance) in spread.chances {
             *self.weights.entry(result).or_default() += chance.to_f64();

@@ -14,17 +14,12 @@ fn a_grid_has_typed_columns_defaults_and_originals() {
     let grid = grid(&edited, "folk");
     let columns: Vec<_> = grid.columns.iter().map(|column| (column.keys.as_str(), column.input.kind)).collect();
     assert_eq!(
-        columns[..4],
-        [
-            ("speed", InputKind::Number),
-            ("least/might", InputKind::Number),
-            ("least/wits", InputKind::Number),
-            ("kit", InputKind::List)
-        ]
+        columns[..3],
+        [("speed", InputKind::Number), ("least/might", InputKind::Number), ("least/wits", InputKind::Number)]
     );
     let [giant, sprite, troll] = &grid.rows[..] else { panic!("{:?}", grid.rows) };
     assert_eq!((giant.cells[2].text.as_str(), giant.cells[2].was.as_deref()), ("5", Some("3")));
-    assert_eq!((giant.cells[3].text.as_str(), giant.cells[3].was.as_deref()), ("Rope, Lantern", None));
+    assert_eq!((giant.cells[4].text.as_str(), giant.cells[4].was.as_deref()), ("Rope, Lantern", None));
     assert_eq!((sprite.cells[1].text.as_str(), sprite.cells[1].default.as_str()), ("", "2"));
     assert!(troll.is_added && !sprite.is_changed);
     assert_eq!(grid.removed[0].name, "Pixie");

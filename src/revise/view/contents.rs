@@ -11,8 +11,8 @@ pub(super) const SECTIONS: &[(&str, &str, &str, &[&str])] = &[
     ("rule", "Rules", "rule", &["require", "when", "message", "severity"]),
     ("choice", "Choices", "choice", &["pick", "roll", "range", "default", "when"]),
     ("budget", "Budgets", "budget", &["total", "spent", "unit"]),
-    ("effect", "Effects on everyone", "effect", &["to", "does", "amount", "when"]),
-    ("formula", "Named formulas", "formula", &["inputs", "result"]),
+    ("effect", "Effects", "effect", &["to", "does", "amount", "when"]),
+    ("formula", "Formulas", "formula", &["inputs", "result"]),
     ("step", "Steps", "step", &["choices", "description"]),
     ("kind", "Kinds", "kind", &["description"]),
 ];

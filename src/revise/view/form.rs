@@ -81,6 +81,8 @@ fn groups(reader: &Reader<'_>, option: &Place) -> Vec<Group> {
             entries: members.map(|member| reader.entry(&place.join(&member.id), &member.name, "")).collect(),
         });
     }
+    groups[0].entries.sort_by_key(|entry| entry.input.is_wide());
+    groups[1..].sort_by_key(|group| group.entries.iter().any(|entry| entry.input.is_wide()));
     groups.retain(|group| !group.entries.is_empty());
     groups
 }

@@ -130,6 +130,7 @@ fn of_kind(reader: &Reader<'_>, place: &Place, kind: KindId) -> (Grid, Vec<Link>
             })),
         }
     }
+    columns.sort_by_key(|column| column.input.is_wide());
     columns.push(column(reader, &any, "description", "Description"));
     let options = || {
         let abouts = book[kind].options().map(|option| &book[option].about);

@@ -65,6 +65,13 @@ pub(crate) enum InputKind {
     Table,
 }
 
+impl Input {
+    /// Figures come before what takes more room, so that more of them are in view.
+    fn is_wide(&self) -> bool {
+        matches!(self.kind, InputKind::List | InputKind::Table | InputKind::Prose)
+    }
+}
+
 /// A cell of a form.
 #[derive(Debug, Serialize)]
 pub(crate) struct Entry {
@@ -147,7 +154,11 @@ impl<'m> Reader<'m> {
             Some(_) if written.is_none() => Some(default_place(place)),
             Some(_) | None => Some(place.clone()),
         };
-        let default = default.map_or(String::new(), |default| shown(&self.typist, default, shape));
+        let default = match default {
+            Some(default) => shown(&self.typist, default, shape),
+            None if place.key() == "name" => words::title(place.parent().key()),
+            None => String::new(),
+        };
         Cell { was: self.was(place, written, &text), text, default, table }
     }
 

@@ -33,10 +33,10 @@ fn given(query: &Fields) -> Vec<(String, String)> {
     fixed.filter_map(|(name, option)| Some((name.strip_prefix("set.")?.into(), option.into()))).collect()
 }
 
-/// The choices that the address varies, or else the first two that must be made.
+/// The choices that the address varies, or else the usual ones.
 fn varied(query: &Fields, consequences: &Consequences<'_>) -> Vec<String> {
     if query.get("down").is_empty() {
-        return consequences.picks().into_iter().filter(|pick| !pick.has_default).take(2).map(|pick| pick.id).collect();
+        return consequences.usual_sides();
     }
     ["down", "across"].map(|side| query.get(side)).into_iter().filter(|id| !id.is_empty()).map(String::from).collect()
 }
@@ -62,7 +62,7 @@ pub(super) fn page(visit: &Visit<'_>, bench: &Bench) -> Reply {
         let figures = consequences.figures();
         let formula = Some(visit.query.get("of")).filter(|of| !of.is_empty());
         json!({
-            "picks": consequences.picks(),
+            "picks": consequences.picks(), "kinds": consequences.kinds_with_requirements(),
             "varied": varied(&visit.query, &consequences),
             "given": given(&visit.query).into_iter().collect::<Json>(),
             "formula": formula.or(figures.first().map(|(formula, _)| formula.as_str())),
@@ -96,11 +96,10 @@ pub(super) fn qualifying(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let bench = Bench::open(visit)?;
     let consequences = of(&bench.manuscript)?;
     let varied = varied(&visit.query, &consequences);
-    let map = match consequences.heat_map(&varied, &given(&visit.query)) {
-        _ if varied.is_empty() => None,
-        Err(_) if is_brief(visit) => None,
-        map => Some(map?),
-    };
+    let is_wanted = !varied.is_empty() && (consequences.original().is_some() || !is_brief(visit));
+    let map = is_wanted.then(|| consequences.heat_map(&varied, &given(&visit.query))).transpose();
+    // Beside the rules, nobody has asked for it.
+    let map = if is_brief(visit) { map.unwrap_or_default() } else { map? };
     Ok(visit.part("workbench/qualifying.html", json!({ "map": map, "again": again(visit), "brief": is_brief(visit) })))
 }
 
@@ -155,7 +154,7 @@ pub(super) fn saved(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "file": file,
         "title": character.as_ref().map_or(file.into(), |character| character.evaluate().title()),
         "can_be_kept": character.is_some(),
-        "uses_them": saved.uses_them,
+        "uses_them": saved.uses_them, "is_unsaved": bench.is_unsaved,
         "changes": changes(&saved.changes),
         "brief": is_brief(visit),
     });
@@ -196,6 +195,26 @@ pub(super) fn keep_test(visit: &mut Visit<'_>) -> Result<(), Error> {
     let title = evaluation.title();
     bench.save(visit, &format!("Keep {title} as a test"), &bench.manuscript.with_test(&evaluation)?)?;
     visit.notices.push(Notice::done(format!("{title} is kept as a test")));
+    Ok(())
+}
+
+/// Makes a saved character use these rules.
+pub(super) fn adopt(visit: &mut Visit<'_>) -> Result<(), Error> {
+    let file = visit.form.get("file").to_owned();
+    visit.pin(Path::new(&file));
+    let bench = Bench::open(visit)?;
+    if bench.is_unsaved {
+        return Err(Diagnostic::new(Code::NotFound, "these rules have no file yet")
+            .help("change something first")
+            .into());
+    }
+    let text = of(&bench.manuscript)?.adopted(Path::new(&file))?;
+    visit.save(
+        &bench.subject(),
+        &format!("Use these rules for {file}"),
+        vec![(file.as_str().into(), Some(text.into()))],
+    )?;
+    visit.notices.push(Notice::done(format!("`{file}` uses these rules now")));
     Ok(())
 }
 

@@ -44,6 +44,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "rename-in-rules" => edits::rename,
         "remove-from-rules" => edits::remove,
         "house-rule" => edits::house_rule,
+        "use-rules" => consequences::adopt,
         "keep-test" => consequences::keep_test,
         "rewrite-rules" => text::rewrite,
         _ => return None,

@@ -80,7 +80,7 @@ pub(super) fn part(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "version": version(&source),
         "text": if is_echo { None } else { Some(&source.text) },
         "is_clash": visit.is_refused && visit.form.get("version") != version(&source),
-        "lines": highlighted(&source, diagnostics),
+        "has_results": bench.manuscript.sound().is_some(), "is_broken": bench.manuscript.now.ruleset().is_none(), "lines": highlighted(&source, diagnostics),
         "problems": diagnostics.iter().take(MOST_PROBLEMS).map(|found| problem(found, &path)).collect::<Vec<_>>(),
         "more": diagnostics.len().saturating_sub(MOST_PROBLEMS),
         "page": visit.query.clone().with("part", "").with("page", "workbench").with("tab", "text").to_string(),
