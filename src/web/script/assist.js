@@ -98,7 +98,7 @@ function takeOffer(offer) {
 /** @param {Event} event */
 function assistField(event) {
   const field = targetOf(event, "[data-assist]");
-  if (field instanceof HTMLInputElement) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     const box = field.closest(".cell-editor") ?? field;
     openAssist(field, benchPart({ part: "assist", at: field.dataset.assist ?? "" }), () => box.getBoundingClientRect());
   }

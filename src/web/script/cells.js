@@ -43,16 +43,28 @@ document.addEventListener("formdata", (event) => {
  */
 function sendCompleted(event) {
   const field = event.target;
-  const isLive = field instanceof HTMLInputElement && field.form?.getAttribute("data-live") === "";
-  if (isLive && field.hasAttribute("data-completed")) {
+  const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (isField && field.form?.getAttribute("data-live") === "" && field.hasAttribute("data-completed")) {
     field.dispatchEvent(new Event("change", { bubbles: true }));
   }
 }
 
-document.addEventListener("completed", (event) => targetOf(event, "input")?.toggleAttribute("data-completed", true));
+document.addEventListener("completed", (event) => targetOf(event, "[data-assist]")?.toggleAttribute("data-completed", true));
 document.addEventListener("change", (event) => targetOf(event, "[data-completed]")?.removeAttribute("data-completed"));
 document.addEventListener("focusout", sendCompleted);
-document.addEventListener("keydown", (event) => event.key === "Enter" && sendCompleted(event));
+
+// A box that holds a list or a formula is there to wrap it. Enter saves it, and only Shift-Enter starts a line.
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey) {
+    const box = targetOf(event, "[data-cell] textarea[data-assist]");
+    if (box !== null) {
+      event.preventDefault();
+      box.blur();
+      box.focus();
+    }
+    sendCompleted(event);
+  }
+});
 
 document.addEventListener("click", (event) => {
   const place = targetOf(event, "[data-put-back]")?.dataset.putBack;

@@ -104,6 +104,22 @@ function openCell(cell) {
 }
 
 /**
+ * Opens the cell of an edit that was held back, with what was typed.
+ * @param {FormData} held
+ */
+function reopenCell(held) {
+  const place = String(held.get("at"));
+  const row = [...document.querySelectorAll(".grid tbody tr")].find((one) => place.startsWith(`${one.getAttribute("data-at")}/`));
+  const cell = [...(row?.querySelectorAll("td") ?? [])].find((one) => placeOf(one) === place);
+  if (cell !== undefined) {
+    moveFrom(cell, [0, 0]);
+    openCell(cell);
+    cellEditor().input.value = String(held.get("text"));
+    cellEditor().input.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
+/**
  * @param {HTMLTableCellElement} cell
  * @param {string} text
  * @param {string | null} was
@@ -212,8 +228,14 @@ document.addEventListener("click", (event) => {
     openCell(cell);
   } else if (targetOf(event, "#cell-editor [data-put-back]") !== null) {
     closeCell("forget", [0, 0]);
+  } else if (event.target instanceof HTMLButtonElement && event.target.form !== null && event.target.hasAttribute("data-correct")) {
+    reopenCell(new FormData(event.target.form));
+    event.target.closest(".held")?.remove();
   }
 });
+
+// Where a cell holds one word, picking it is all there is to do.
+document.addEventListener("completed", () => edited?.cell.matches(".one, .flag") && closeCell("save", [0, 0]));
 
 // Safari gives a button no focus, which would close the editor before its button is clicked.
 document.addEventListener("mousedown", (event) => targetOf(event, "#cell-editor button") !== null && event.preventDefault());
