@@ -49,3 +49,5 @@ mod spreadsheets;
 mod support;
 mod table_changes;
 mod verdicts;
+mod web_support;
+mod workbench;

@@ -93,7 +93,8 @@ impl Page {
     pub fn text(&self) -> String {
         let pieces = self.html.split('<').map(|piece| piece.split_once('>').map_or(piece, |(_, text)| text));
         let text = pieces.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-        let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#x27;", "'"), ("&#x2f;", "/"), ("&amp;", "&")];
+        let entities =
+            [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#x27;", "'"), ("&#x2f;", "/"), ("&amp;", "&")];
         entities.iter().fold(text, |text, (entity, plain)| text.replace(entity, plain))
     }
 
