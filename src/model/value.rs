@@ -306,6 +306,7 @@ impl Map {
             && let Some((Value::Option(found), value)) =
                 self.entries.get(option.0.wrapping_sub(first.option.0) as usize)
             && found.option == *option
+            && found.details.is_none()
         {
             return Some(value);
         }
