@@ -14,8 +14,9 @@ use crate::{
 /// Adds all of it to an entry, but for the grants by level, which go in a table.
 pub(super) fn add(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, owner: Owner, does: &Behaviour) {
     let context = &Context::new(book, owner);
-    entry.rule("Requires", does.requires.iter().map(|requirement| clause(context, &requirement.test, Sense::DEMAND)));
     choices::add_own(entry, context, usage, &does.parameters);
+    entry.rule("Requires", does.requires.iter().map(|requirement| clause(context, &requirement.test, Sense::DEMAND)));
+
     entry.rule("Effect", does.effects.iter().map(|&id| effect(book, &book[id])));
     let grants: Vec<_> = does.grants.iter().map(|&id| &book[id]).filter(|grant| grant.level.is_none()).collect();
     entry.rule("Gives", gifts(context, &grants));

@@ -103,8 +103,7 @@ fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
         sentences.push(say!["go on, one at a time, for as long as ", clause(context, test, Sense::PLAIN)]);
     }
     if let Some(numbers) = &rules.arrange {
-        let lead = if rules.roll.is_some() { "or, in place of rolling, assign " } else { "assign " };
-        sentences.push(say![lead, "these numbers as you like: ", said(numbers)]);
+        sentences.push(say![arranging(context, numbers), if rules.roll.is_some() { " instead" } else { "" }]);
     }
     if let Some(range) = rules.range.as_ref().filter(|_| !is_range_in_task(choice)) {
         sentences.push(say!["it can be ", said(range)]);
@@ -126,6 +125,18 @@ fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
     ];
     sentences.extend(remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.into()));
     sentences
+}
+
+fn arranging(context: &Context<'_>, numbers: &Formula) -> Text {
+    let assign = |numbers| say!["assign ", noun(context, numbers).inside(), " as you like"];
+    let Op::If(parts) = &bare(numbers).op else { return assign(numbers) };
+    let [test, yes, no] = &**parts;
+    let first = say!["if ", clause(context, test, Sense::PLAIN), ", ", assign(yes)];
+    if no.as_constant().is_some_and(Value::is_none) {
+        first
+    } else {
+        say![first, "; otherwise ", arranging(context, no)]
+    }
 }
 
 fn default_words(context: &Context<'_>, default: &Formula) -> Text {

@@ -33,7 +33,8 @@ pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>) -> Entry {
     for (number, step) in (1..).zip(&mut steps) {
         step.tag = format!("Step {number}");
     }
-    chapter.add(Fact::new("The steps", Role::Figure, steps.iter().map(Entry::link)));
+    let order = Text::joined(steps.iter().map(Entry::link), " → ");
+    chapter.add(Fact { is_usual: true, ..Fact::new("The order of the steps", Role::Figure, [order]) });
     chapter.children.splice(0..0, steps);
     chapter
 }
@@ -85,7 +86,7 @@ fn rule(book: &Rulebook, id: RuleId) -> Entry {
         text.push(say!["for each ", each_of(context, &member_word(book, each), &each.source), ", "]);
     }
     if let Some(when) = &rule.when {
-        text.push(say!["if ", clause(context, when, Sense::PLAIN), ", then "]);
+        text.push(say!["when ", clause(context, when, Sense::PLAIN), ", "]);
     }
     let mut entry = Entry::about(anchors::rule(book, id), &rule.about);
     entry.tag = match rule.severity {
@@ -98,7 +99,7 @@ fn rule(book: &Rulebook, id: RuleId) -> Entry {
     if is_binding {
         entry.rule("", [say![text, test(context, &rule.test, Sense::DEMAND)]]);
     } else {
-        entry.rule("", [say![text, "take note unless ", test(context, &rule.test, Sense::PLAIN)]]);
+        entry.rule("", [say![text, "take note if ", test(context, &rule.test, Sense::PLAIN.opposite())]]);
     }
     if rule.about.description.is_empty()
         && let Some(message) = rule.message.as_ref().and_then(fixed_text)
@@ -115,8 +116,15 @@ fn test(context: &Context<'_>, test: &Test, sense: Sense) -> Text {
         Test::LookAhead(choices, rules) => {
             let choices = Text::series(choices.iter().map(|&choice| anchors::choice_link(book, choice)), "and");
             let rules = rules.iter().map(|&rule| Text::link(&book[rule].about.name, anchors::rule(book, rule)));
-            let verb = sense.verb("be", false);
-            say!["there ", verb, " some ", choices, " that would let you meet ", Text::series(rules, "and")]
+            let verb = Sense { is_negated: false, ..sense }.verb("be", false);
+            say![
+                "there ",
+                verb,
+                if sense.is_negated { " no " } else { " some " },
+                choices,
+                " that would let you meet ",
+                Text::series(rules, "and")
+            ]
         }
     }
 }
