@@ -52,6 +52,26 @@ impl<'r> Printed<'r> {
 
     /// The tables that an option has in it.
     pub fn tables(&self, option: OptionId) -> Vec<Held> {
+        let formula = self.formula(option);
+        let is_stated_once = self.has_many_options() && std::ptr::eq(formula, &self.field.default);
+        if is_stated_once { vec![] } else { self.tables_of(formula) }
+    }
+
+    /// The tables that every option has unless it says, where the entries leave them out.
+    pub fn unstated_tables(&self, usage: &Usage<'_>) -> Vec<Table> {
+        let table = |held: &Held| {
+            let columns = tables::columns(self.book, usage, Some(self.thing), &held.name, &held.rows);
+            let caption = format!("{}, unless it says otherwise", held.name);
+            tables::side_by_side(&caption, &tables::key_heading(usage, self.thing), &columns)
+        };
+        if self.has_many_options() { self.tables_of(&self.field.default).iter().map(table).collect() } else { vec![] }
+    }
+
+    fn has_many_options(&self) -> bool {
+        self.book[self.kind].options().len() > FEW
+    }
+
+    fn tables_of(&self, formula: &Formula) -> Vec<Held> {
         let name = &self.field.about.name;
         let held = |name: String, value: &Value| match value {
             Value::Table(table) if is_printed_in_place(self.book, table) => {
@@ -60,7 +80,7 @@ impl<'r> Printed<'r> {
             Value::List(list) if self.is_numbered => Some(Held { name, rows: tables::numbered(list) }),
             _ => None,
         };
-        match self.formula(option).as_constant() {
+        match formula.as_constant() {
             Some(Value::Map(map)) => {
                 let member = |(key, value): &(Value, Value)| held(format!("{name}: {}", self.book.show(key)), value);
                 map.entries.iter().filter_map(member).collect()
@@ -89,7 +109,7 @@ impl<'r> Printed<'r> {
             return Some(Fact { is_usual: *is_so == usual, ..Fact::new(label, Role::Flag, [words.into()]) });
         }
         let is_default = self.field.default.as_constant() == Some(value);
-        let is_usual = is_default && (is_nothing(value) || self.book[self.kind].options().len() > FEW);
+        let is_usual = is_default && (is_nothing(value) || self.has_many_options());
         Some(Fact { is_usual, ..Fact::new(label, Role::Figure, self.items(value)) })
     }
 
@@ -123,7 +143,7 @@ impl<'r> Printed<'r> {
     /// What every option has unless it says, where the entries leave that out.
     pub fn unstated_default(&self) -> Option<Text> {
         let default = self.field.default.as_constant().filter(|value| !is_nothing(value) && value.truth().is_none())?;
-        let is_stated = self.book[self.kind].options().len() <= FEW || !tables_in(default).is_empty();
+        let is_stated = !self.has_many_options() || self.is_numbered || !tables_in(default).is_empty();
         let items = Text::joined(self.items(default), ", ");
         (!is_stated && !items.is_empty()).then(|| say![english::lower(&self.field.about.name), ": ", items])
     }

@@ -60,6 +60,7 @@ pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>, kind: KindId) -> Entry
         fields.iter().filter_map(Printed::unstated_default),
     ));
     chapter.tables.extend(fields.iter().filter_map(Printed::matrix));
+    chapter.tables.extend(fields.iter().flat_map(|field| field.unstated_tables(usage)));
     let has_levels = book[kind].options().any(|option| book.advances(option).is_some());
     if !has_levels {
         fields.retain(|field| {

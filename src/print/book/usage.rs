@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A named table with more rows than this is printed once, and not in each option that has it.
 const MOST_REPEATED_ROWS: usize = 100;
+/// So is one that would come to more rows than this, if every option had it.
+const MOST_ROWS_IN_ALL: usize = 200_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Thing {
@@ -109,7 +111,8 @@ pub(super) fn named_table(book: &Rulebook, table: &Table) -> Option<usize> {
 
 /// Whether a table that an option or a choice has is printed there, as against linked to.
 pub(super) fn is_printed_in_place(book: &Rulebook, table: &Table) -> bool {
-    table.rows.len() <= MOST_REPEATED_ROWS || named_table(book, table).is_none()
+    let rows = table.rows.len();
+    (rows <= MOST_REPEATED_ROWS && rows * book.options.len() <= MOST_ROWS_IN_ALL) || named_table(book, table).is_none()
 }
 
 /// The tables that a field holds: one, or one for each option of a kind.
