@@ -32,8 +32,7 @@ fn labelled_space(label: &str) -> Vec<Cell> {
 
 impl Sheet {
     /// The ruleset's sheet, with a space for whatever depends on the character.
-    #[doc(hidden)]
-    pub fn blank(ruleset: &Ruleset) -> Self {
+    pub(crate) fn blank(ruleset: &Ruleset) -> Self {
         let nobody = Evaluator::new(ruleset, vec![Value::Unknown; ruleset.top_level], vec![]);
         let mut sections = if ruleset.layout.shows_everything() {
             everything(ruleset)

@@ -55,14 +55,12 @@ pub(super) fn page(title: &str, style: &str, fragment: &str) -> String {
 
 impl Sheet {
     /// One element of the class `sheet`.
-    #[doc(hidden)]
-    pub fn to_fragment(&self) -> String {
+    pub(crate) fn to_fragment(&self) -> String {
         render("sheet.html", self)
     }
 
     /// A whole web page.
-    #[doc(hidden)]
-    pub fn to_page(&self) -> String {
+    pub(crate) fn to_page(&self) -> String {
         page(&self.title, SHEET_STYLE, &self.to_fragment())
     }
 }

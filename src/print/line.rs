@@ -16,8 +16,7 @@ const MOST_FIGURES: usize = 24;
 
 impl Evaluation<'_> {
     /// The character as its game's stat line, with no line end.
-    #[doc(hidden)]
-    pub fn stat_line(&self) -> String {
+    pub(crate) fn stat_line(&self) -> String {
         let evaluator = &self.evaluator();
         let parts = &evaluator.ruleset.layout.line;
         let mut line = if parts.is_empty() {

@@ -136,8 +136,7 @@ impl Evaluation<'_> {
     }
 
     /// The sheet for a page that explains and rolls its figures itself, by their `data-explain` and `data-roll`.
-    #[doc(hidden)]
-    pub fn sheet_fragment(&self) -> String {
+    pub(crate) fn sheet_fragment(&self) -> String {
         fill::sheet(self, Detail::Marks).to_fragment()
     }
 }
