@@ -59,10 +59,10 @@ fn named(manuscript: &Manuscript, place: &Place, name: &str, former: &str) -> Re
         revision.put(&label, Some(name.into()));
     }
     // Saved characters have the old id. After an overlay's `[rename]` it works already.
-    if let Some(option) = manuscript.now.option(place)
+    if former != place.key()
         && place.len() == 2
+        && manuscript.now.option(place).is_some()
         && !manuscript.is_inherited(place)
-        && manuscript.now.option(&place.parent().join(former)) != Some(option)
     {
         let aliases = place.join("aliases");
         let known = revision.get(&aliases).map_or(&[][..], Written::items).iter();

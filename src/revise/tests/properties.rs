@@ -158,6 +158,10 @@ fn check(start: Manuscript, gestures: &[Gesture]) -> Result<(), TestCaseError> {
             }
         }
         let changes = edited.manuscript.changes_since(now);
+        prop_assert!(
+            !now.is_overlay() || changes.iter().all(|change| change.path == now.path),
+            "{edit:?} changed the game"
+        );
         if !changes.is_empty() {
             steps.push(changes);
             states.push(edited.manuscript);

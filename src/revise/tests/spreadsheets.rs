@@ -39,6 +39,21 @@ fn fields_are_renamed_and_removed_with_their_columns() {
 }
 
 #[test]
+fn a_renamed_row_answers_to_its_old_id() {
+    let edited = after(&own_game(), &[rename("gear/iron_pot", "Kettle")]);
+    assert_eq!(value(&edited, &[("gear", "iron_pot")], "gear[1].name"), "Kettle");
+}
+
+#[test]
+fn an_overlay_never_writes_to_the_games_spreadsheets() {
+    let mut files = own_game().files;
+    files.insert("ours.toml", blank_overlay(&["./game"], "Ours"));
+    let start = Manuscript::open(Path::new("ours.toml"), &files);
+    let changes = after(&start, &[rename("talent/might", "Brawn"), set("gear/rope/cost", "9")]).changes_since(&start);
+    assert_eq!(changes.iter().map(|change| &change.path).collect::<Vec<_>>(), [Path::new("ours.toml")]);
+}
+
+#[test]
 fn a_tables_rows_are_added_and_renumbered() {
     let edits = [add("table/ranks/rows", "", &[("=", "5-6"), ("title", "Old")])];
     assert_eq!(

@@ -18,10 +18,7 @@ use crate::{
         written::{Written, row_key},
     },
     sources::id_from,
-    syntax::{
-        document::Node,
-        spreadsheet::{is_csv, is_in_spreadsheet},
-    },
+    syntax::{document::Node, spreadsheet::is_in_spreadsheet},
 };
 use rustc_hash::FxHashMap;
 use std::{
@@ -51,6 +48,11 @@ fn own_cell(node: &Node) -> Option<&Span> {
     } else {
         node.entries().filter(|(key, _)| *key != "rows").find_map(|(_, inner)| own_cell(inner))
     }
+}
+
+fn has_own_cell_in(node: &Node, file: &Path) -> bool {
+    let is_here = node.layer == OWN_LAYER && is_in_spreadsheet(&node.span) && file_of(&node.span) == file;
+    is_here || node.entries().any(|(_, inner)| has_own_cell_in(inner, file))
 }
 
 fn file_of(span: &Span) -> PathBuf {
@@ -226,9 +228,9 @@ impl<'m> Sheets<'m> {
         Ok(())
     }
 
-    /// A rule file that is not the user's own is left alone.
+    /// A file of what an overlay extends is left alone.
     pub fn splice(&mut self, file: &Path, splices: Vec<Splice>) -> Done {
-        if is_csv(file) {
+        if has_own_cell_in(&self.manuscript.now.root, file) {
             self.sheet(file)?.splice(splices);
         }
         Ok(())
