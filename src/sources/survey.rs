@@ -85,6 +85,10 @@ fn sort_of(files: &Files, path: &Path) -> Sort {
         Ok(root) if is_character(&root) => Sort::Character,
         Ok(root) if root.get("ruleset").is_some() => Sort::Head,
         Ok(_) => Sort::Part,
+        // The workbench saves rules with their mistakes.
+        Err(_) if files.read(path).is_ok_and(|source| source.text.lines().any(|line| line.trim() == "[ruleset]")) => {
+            Sort::Head
+        }
         Err(_) => Sort::Unreadable,
     }
 }

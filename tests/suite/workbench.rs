@@ -170,9 +170,10 @@ fn text_is_saved_with_its_mistakes_but_never_over_another_editors() {
 
 #[test]
 fn rules_that_never_loaded_open_as_text() {
-    let tab = tab().with("vale.toml", "[ruleset");
+    let tab = tab().with("vale.toml", "[ruleset]\nname");
+    tab.get("?").says("Show and mend").lacks("Your characters");
     assert!(tab.get(VALE).ok().address.contains("tab=text"));
-    tab.get("?part=rule-text&game=vale.toml").says("Line 1");
+    tab.get("?part=rule-text&game=vale.toml").says("Line 2");
     tab.get(&format!("{VALE}&tab=consequences")).says("Show and mend");
 }
 
