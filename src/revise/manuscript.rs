@@ -56,7 +56,8 @@ struct Start {
 
 impl Manuscript {
     pub fn open(path: &Path, files: &Files) -> Self {
-        Self::load(path, files, None)
+        let plain = plainly(path);
+        Self::load(if plain == Path::new("") { Path::new(".") } else { &plain }, files, None)
     }
 
     /// The same rules as these files have them. They are loaded again only if they have changed.
@@ -183,7 +184,7 @@ impl Manuscript {
 
     /// The user's files that it is read from, its own first.
     pub fn file_names(&self) -> Vec<&Path> {
-        let is_rules = |path: &Path| is_csv(path) || (sources::is_toml(path) && !path.starts_with(&self.path));
+        let is_rules = |path: &Path| is_csv(path) || (sources::is_toml(path) && !path.starts_with(plainly(&self.path)));
         let others =
             self.read.iter().filter(|(path, bytes)| bytes.is_some() && is_rules(path) && !self.own.contains(path));
         self.own.iter().chain(others.map(|(path, _)| path)).map(PathBuf::as_path).collect()

@@ -17,7 +17,7 @@ use super::{Manuscript, Place, edition::Edition};
 use crate::{
     character::Character,
     diagnostic::{Diagnostic, Error},
-    model::{About, ChoiceId, Ruleset, Shape, Type, Value},
+    model::{About, Choice, ChoiceId, Ruleset, Shape, Type, Value},
     review::{
         diff::{Difference, differences},
         findings::{TestOutcome, run_test},
@@ -32,7 +32,10 @@ const SEED: u64 = 1;
 /// The most options of a choice that can be given, or be a side of a heat map.
 const MOST_OPTIONS: usize = 60;
 
-/// Answers that every character is to have, as pairs of a choice and an option.
+/// How many numbers can be given.
+const MOST_NUMBERS: usize = 4;
+
+/// Answers that every character is to have, as pairs of a choice and its answer.
 pub(crate) type Given = [(String, String)];
 
 /// What has been worked out about one edition.
@@ -174,6 +177,20 @@ impl<'m> Consequences<'m> {
             })
         };
         ruleset.schedule.order.iter().filter_map(pick).collect()
+    }
+
+    /// The numbers that have a default and can be given another, such as the level. Each comes with its name.
+    pub fn numbers(&self) -> Vec<(&'m str, &'m str)> {
+        let ruleset = self.ruleset();
+        let is_plain = |choice: &&Choice| {
+            choice.shape == Shape::Single
+                && choice.answer == Type::Number
+                && choice.rules.default.is_some()
+                && choice.rules.roll.is_none()
+                && choice.rules.when.is_none()
+        };
+        let choices = ruleset.schedule.order.iter().map(|&id| &ruleset[id]).filter(is_plain);
+        choices.take(MOST_NUMBERS).map(|choice| (choice.about.id.as_str(), choice.about.name.as_str())).collect()
     }
 
     /// The values that are one number, each with its name. Those that the sheet shows come first.

@@ -169,7 +169,7 @@ function followPage() {
   if (root && box && editing?.root !== root) {
     editing = { root, box, version: "", saved: "", painted: [], isWaiting: false, clash: null };
   }
-  if (editing?.root === root && editing.version !== root.dataset.version) {
+  if (editing?.root === root && (editing.version !== root.dataset.version || editing.box.value !== editing.saved)) {
     exchangeText(editing);
   }
 }

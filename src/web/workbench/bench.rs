@@ -57,7 +57,8 @@ impl Bench {
             check_is_rules(visit)?;
         }
         let key = files.canonical(&path);
-        let known = locked(&visit.app.manuscripts.0).get(&key).filter(|known| known.path == path).cloned();
+        let known =
+            locked(&visit.app.manuscripts.0).get(&key).filter(|known| plainly(&known.path) == plainly(&path)).cloned();
         let manuscript = known.map_or_else(|| Manuscript::open(&path, &files), |known| known.refreshed(&files));
         visit.app.manuscripts.keep(key, &manuscript);
         let address = Fields::page("workbench").with("game", visit.query.get("game")).with_all("from", &from);
@@ -66,7 +67,7 @@ impl Bench {
 
     /// What its undo history is kept under.
     pub fn subject(&self) -> String {
-        format!("rules {}", address_of(&plainly(&self.manuscript.path)))
+        format!("rules {}", address_of(&self.manuscript.path))
     }
 
     /// Saves the files that differ, unless one has been changed elsewhere since this was opened.
@@ -103,7 +104,7 @@ impl Bench {
             "parts": self.address.clone().with("page", "").to_string(),
             "fields": self.address.pairs().collect::<Vec<_>>(),
             "game": self.as_game().to_string(),
-            "file": address_of(&plainly(&manuscript.path)),
+            "file": address_of(&manuscript.path),
             "tab": template.trim_end_matches(".html"),
             "mistakes": manuscript.now.diagnostics().iter().filter(|problem| problem.is_error()).count(),
             "has_results": manuscript.sound().is_some(),

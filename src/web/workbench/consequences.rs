@@ -62,7 +62,7 @@ pub(super) fn page(visit: &Visit<'_>, bench: &Bench) -> Reply {
         let figures = consequences.figures();
         let formula = Some(visit.query.get("of")).filter(|of| !of.is_empty());
         json!({
-            "picks": consequences.picks(), "kinds": consequences.kinds_with_requirements(),
+            "picks": consequences.picks(), "numbers": consequences.numbers(), "kinds": consequences.kinds_with_requirements(),
             "varied": varied(&visit.query, &consequences),
             "given": given(&visit.query).into_iter().collect::<Json>(),
             "formula": formula.or(figures.first().map(|(formula, _)| formula.as_str())),

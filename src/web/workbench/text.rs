@@ -57,13 +57,9 @@ pub(super) fn page(visit: &mut Visit<'_>, bench: &Bench) -> Result<Reply, Error>
     let (path, source) = source(visit, &bench.manuscript)?;
     let file = address_of(&path);
     visit.query = visit.query.clone().with("tab", "text").with("file", &file);
-    let name = |path: &Path| {
-        address_of(
-            path.strip_prefix(plainly(&bench.manuscript.path))
-                .ok()
-                .filter(|rest| rest.file_name().is_some())
-                .unwrap_or(path),
-        )
+    let name = |path: &Path| match path.strip_prefix(&bench.manuscript.path) {
+        Ok(inside) if inside.file_name().is_some() => address_of(inside),
+        Ok(_) | Err(_) => address_of(path),
     };
     let files: Vec<_> = bench.manuscript.file_names().into_iter().map(|path| (address_of(path), name(path))).collect();
     let context = json!({ "file": file, "files": files, "version": version(&source), "line": visit.query.get("line") });
