@@ -12,6 +12,8 @@ use crate::{
     model::{Item, SheetSection, Step, Style, Value},
 };
 
+pub(super) const UNNAMED: &str = "Unnamed character";
+
 /// The ruled lines of a section for notes, unless it says.
 pub(super) const NOTE_LINES: usize = 3;
 
@@ -48,7 +50,7 @@ pub(super) fn subtitle(evaluator: &Evaluator<'_>) -> String {
 }
 
 pub(super) fn title(evaluator: &Evaluator<'_>) -> String {
-    given_title(evaluator).unwrap_or_else(|| "Unnamed character".into())
+    given_title(evaluator).unwrap_or_else(|| UNNAMED.into())
 }
 
 /// Without a title in the layout, the first answer that is text will do, unless it is rolled on a table.

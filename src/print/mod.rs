@@ -121,13 +121,16 @@ impl Evaluation<'_> {
         fill::sheet(self, Detail::Explanations).to_page()
     }
 
-    /// What the sheet calls the character.
+    /// What to call the character in a list. A sheet has `?` for what is open, which would name nobody.
     pub(crate) fn title(&self) -> String {
-        fill::title(&self.evaluator())
+        let title = fill::title(&self.evaluator());
+        if title == "?" { fill::UNNAMED.into() } else { title }
     }
 
+    /// Nothing, until all of it is known.
     pub(crate) fn subtitle(&self) -> String {
-        fill::subtitle(&self.evaluator())
+        let subtitle = fill::subtitle(&self.evaluator());
+        if self.open().is_empty() || !subtitle.contains('?') { subtitle } else { String::new() }
     }
 
     /// The character's part of a page that holds several.
