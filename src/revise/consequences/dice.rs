@@ -5,7 +5,7 @@ use super::{
     bars::{Bars, Summary},
 };
 use crate::{
-    diagnostic::{Code, Diagnostic, Error, Span, one_line},
+    diagnostic::{Code, Diagnostic, Error, one_line},
     dice::{Dice, Distribution, Random},
     limits,
     print::chart::Chart,
@@ -19,8 +19,8 @@ pub(crate) struct DiceChart {
     /// Absent if no expression could be read.
     pub bars: Option<Bars>,
     pub summaries: Vec<Summary>,
-    /// The errors of those that are left out, and warnings about the others.
-    pub problems: Vec<Diagnostic>,
+    /// The errors of those that are left out, and warnings about the others, each with its line.
+    pub problems: Vec<(String, Diagnostic)>,
 }
 
 impl DiceChart {
@@ -34,15 +34,12 @@ impl DiceChart {
                 Ok(odds) => {
                     series.push((line, odds.chances().map(|(total, chance)| (total, chance.to_f64())).collect()))
                 }
-                Err(Error(errors)) => chart.problems.extend(errors.into_iter().map(|error| match error.span() {
-                    Some(_) => error,
-                    None => error.at(&Span::of_text("dice", &line)),
-                })),
+                Err(Error(errors)) => chart.problems.extend(errors.into_iter().map(|error| (line.clone(), error))),
             }
         }
-        if lines.next().is_some() {
+        if let Some(line) = lines.next() {
             let error = Diagnostic::limit("expressions on one chart", limits::CHARTED_DICE);
-            chart.problems.push(error.help("take some lines out"));
+            chart.problems.push((line, error.help("take some lines out")));
         }
         if !series.is_empty() {
             chart.bars = Some(Bars::of(&Chart::new(series, true, i64::to_string)));
@@ -52,7 +49,7 @@ impl DiceChart {
 
     fn add(&mut self, notation: &str) -> Result<Distribution, Error> {
         let (dice, mut notes) = Dice::read(notation)?;
-        self.problems.extend(notes.take_doubts().into_iter().map(|doubt| doubt.warning));
+        self.problems.extend(notes.take_doubts().into_iter().map(|doubt| (notation.into(), doubt.warning)));
         let (odds, method) = match dice.distribution() {
             Ok(odds) if odds.is_exact() => (odds, "exact".into()),
             Ok(odds) => {

@@ -58,7 +58,7 @@ fn a_field_is_renamed_in_options_and_formulas() {
     let edited = after(&own_game(), &[rename("kind/folk/fields/least", "Minimum"), rename("value/pace", "Stride")]);
     assert!(
         text(&edited, "game/folk.toml")
-            .contains("minimum.might = 9\nspeed       = 40    # they stride\nminimum.wits = 3")
+            .contains("minimum.might = 9\nspeed       = 40    # they stride\nminimum.wits  = 3")
     );
     assert_eq!(value(&edited, &[("folk", "giant")], "folk.minimum.might"), 9);
     assert!(text(&edited, "game/rules.toml").contains("values  = { stride = 43 }"));

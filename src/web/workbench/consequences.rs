@@ -228,6 +228,6 @@ pub(super) fn dice_page(visit: &Visit<'_>, bench: &Bench) -> Reply {
 
 pub(super) fn dice_chart(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let DiceChart { bars, summaries, problems } = DiceChart::of(&dice(visit));
-    let problems: Vec<_> = problems.iter().map(Notice::of).collect();
+    let problems: Vec<_> = problems.iter().map(|(line, problem)| (line, Notice::of(problem))).collect();
     Ok(visit.part("workbench/dice-chart.html", json!({ "bars": bars, "summaries": summaries, "problems": problems })))
 }
