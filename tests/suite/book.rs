@@ -106,6 +106,14 @@ fn a_small_game_reads_as_a_rulebook() {
 }
 
 #[test]
+fn a_choice_names_the_few_options_that_it_always_allows() {
+    let overlay = "gift.steed.choose.load = { type = 'item', where = 'option.cost < 5' }\n\
+                   gift.vow.choose.token = { type = 'item', where = 'option.cost < level' }";
+    let book = tiny().with("ours.toml", overlay).run("book game.toml --with ours.toml").ok().out;
+    has_lines(&book, &["Choose one item. It must be Rope.", "The item’s cost must be less than your level."]);
+}
+
+#[test]
 fn formulas_are_put_in_words() {
     for (formula, words) in [
         ("(level + 1) / 2", "(Your level + 1) ÷ 2, rounded down."),

@@ -2,6 +2,7 @@
 
 use super::{
     document::{Entry, Fact, Role},
+    settled::MOST_NAMED,
     tables,
     usage::{Usage, is_printed_in_place},
 };
@@ -13,8 +14,6 @@ use crate::{
     },
 };
 
-/// The options of a kind are named in place, if there are no more than this.
-const MOST_NAMED: usize = 12;
 /// More choices than this in one option stay in the order of their ids.
 const MOST_ORDERED: usize = 20;
 
@@ -22,7 +21,7 @@ const MOST_ORDERED: usize = 20;
 pub(super) fn entry(book: &Rulebook, usage: &Usage<'_>, id: ChoiceId) -> Entry {
     let mut entry = Entry::about(anchors::choice(book, id), &book[id].about);
     let context = Context::new(book, Owner::Ruleset).choosing(id);
-    entry.rule("", [Text::joined(sentences(&context, id).into_iter().map(Text::sentence), " ")]);
+    entry.rule("", [Text::joined(sentences(&context, usage, id).into_iter().map(Text::sentence), " ")]);
     entry.add(Fact::new("From", Role::Index, few_options(book, &book[id])));
     add_table(&mut entry, &context, usage, id);
     entry
@@ -35,7 +34,7 @@ pub(super) fn add_own(entry: &mut Entry, context: &Context<'_>, usage: &Usage<'_
         let context = context.choosing(id);
         let description =
             Some(Text::from(crate::diagnostic::one_line(&about.description))).filter(|text| !text.is_empty());
-        let mut said: Vec<_> = description.into_iter().chain(sentences(&context, id)).collect();
+        let mut said: Vec<_> = description.into_iter().chain(sentences(&context, usage, id)).collect();
         let options = Text::series(few_options(context.book, &context.book[id]), "and");
         if !options.is_empty() {
             said.push(say!["the options are ", options]);
@@ -81,7 +80,7 @@ fn add_table(entry: &mut Entry, context: &Context<'_>, usage: &Usage<'_>, id: Ch
     }
 }
 
-fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
+fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text> {
     let choice = &context.book[id];
     let rules = &choice.rules;
     let said = |formula: &Formula| noun(context, formula).text;
@@ -108,7 +107,11 @@ fn sentences(context: &Context<'_>, id: ChoiceId) -> Vec<Text> {
     if let Some(range) = rules.range.as_ref().filter(|_| !is_range_in_task(choice)) {
         sentences.push(say!["it can be ", said(range)]);
     }
-    if let Some(filter) = &rules.filter {
+    if let Some(options) = usage.allowed.get(&id) {
+        let names = options.iter().map(|&option| anchors::option_link(context.book, option));
+        let subject = if choice.shape.has_entries() { "each" } else { "it" };
+        sentences.push(say![subject, " must be ", Text::series(names, "or")]);
+    } else if let Some(filter) = &rules.filter {
         sentences.push(demand_on(context, filter, Bound::Candidate));
     }
     if plain_default.is_none()

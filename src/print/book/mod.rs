@@ -13,6 +13,7 @@ mod fields;
 mod figures;
 mod kinds;
 mod markdown;
+mod settled;
 mod steps;
 mod tables;
 mod usage;

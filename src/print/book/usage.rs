@@ -1,11 +1,11 @@
 //! How a ruleset uses its values, tables and fields, which says whether and how a book prints them.
 
+use super::settled;
 use crate::{
     dice::Arithmetic,
-    evaluate::{Evaluator, Frame},
     model::{
-        Access, Derived, Formula, Global, Item, KindId, Op, OptionId, PartyRow, Pick, Rulebook, Ruleset, Table, Type,
-        Value, ValueId,
+        Access, ChoiceId, Derived, Formula, Global, Item, KindId, Op, OptionId, PartyRow, Rulebook, Ruleset, Table,
+        Type, Value, ValueId,
     },
     print::words::{bare, column_id, constants, english},
 };
@@ -42,6 +42,8 @@ pub(super) struct Usage<'r> {
     pub results: FxHashMap<Figure, &'r Derived>,
     /// The fields that are formulas, but give the same for every character.
     pub settled: FxHashMap<(OptionId, usize), Value>,
+    /// The choices that always allow the same few options.
+    pub allowed: FxHashMap<ChoiceId, Vec<OptionId>>,
     /// How many choices narrow their options by each field.
     pub filters: FxHashMap<Thing, usize>,
 }
@@ -52,7 +54,8 @@ impl<'r> Usage<'r> {
             shown: shown(book),
             keys: FxHashMap::default(),
             results: results(book),
-            settled: settled(book),
+            settled: settled::fields(book),
+            allowed: settled::allowed(book),
             filters: FxHashMap::default(),
         };
         let things = all_things(book);
@@ -81,26 +84,6 @@ impl<'r> Usage<'r> {
     pub fn shows(&self, thing: Thing) -> bool {
         self.shown.contains(&thing)
     }
-}
-
-fn settled(ruleset: &Ruleset) -> FxHashMap<(OptionId, usize), Value> {
-    let nobody = Evaluator::new(ruleset, vec![Value::Unknown; ruleset.top_level], vec![]);
-    let reads_character = |op: &Op| {
-        let reads_holdings = matches!(op, Op::Times(..) | Op::TimesOf(..) | Op::Taken(_) | Op::Circumstance(_));
-        reads_holdings || matches!(op, Op::Choice(_) | Op::Value(_) | Op::Member(..))
-    };
-    let mut settled = FxHashMap::default();
-    for option in ruleset.option_ids() {
-        for at in 0..ruleset[ruleset[option].kind].fields.len() {
-            let formula = ruleset.field(option, at);
-            if formula.as_constant().is_none() && !formula.contains(&reads_character) {
-                let value =
-                    nobody.evaluate(formula, &Frame::TOP.quiet().inside(&Pick::unknown(ruleset, option).into()));
-                settled.extend(value.is_known().then_some(((option, at), value)));
-            }
-        }
-    }
-    settled
 }
 
 /// Its place among the ruleset's tables, if it stands by itself.
