@@ -296,7 +296,9 @@ fn set_table(table: &mut Table) {
     const DEEPEST_PIECE: usize = 8;
     const MOST_PIECES: usize = 4;
     for at in (1..table.columns.len()).rev() {
-        if table.rows.iter().all(|row| row.cells[at].is_empty()) {
+        let is_zero = |cell: &[Said]| matches!(cell, [only] if *only == "0".into());
+        let is_idle = |row: &Row| row.cells[at].is_empty() || (table.columns.len() > 2 && is_zero(&row.cells[at]));
+        if table.rows.iter().all(is_idle) {
             table.columns.remove(at);
             for row in &mut table.rows {
                 row.cells.remove(at);
