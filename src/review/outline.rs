@@ -265,6 +265,7 @@ fn choice<'r>(ruleset: &'r Ruleset, choice: &'r Choice) -> Definition<'r> {
     definition.formula(if rules.goes_on.is_some() { "most" } else { "count" }, rules.count.as_ref());
     definition.formula("while", rules.goes_on.as_ref());
     definition.formula("default", rules.default.as_ref());
+    definition.formula("implied", rules.implied.as_ref());
     definition.formula("roll", rules.roll.as_ref());
     match rules.rows.as_ref().map(|rows| (rows, rows.as_constant())) {
         Some((_, Some(table))) => definition.detail("rows", table.clone()),
