@@ -12,6 +12,7 @@ use crate::{
     limits,
     model::{Key, Path, Repetition, Value},
 };
+use rustc_hash::FxHashSet;
 
 impl Filler<'_, '_> {
     /// Adds several options, or else none. Gives their number.
@@ -25,17 +26,23 @@ impl Filler<'_, '_> {
         let length = self.entries(path);
         let frame = spot.entry(length).frame;
         let mut entries = path.get(self.ruleset, self.search.evaluator.decisions()).items().to_vec();
+        let can_be_had_once = |option| spot.choice.distinct || roll::is_once_only(self.ruleset, spot.choice, option);
+        let had: FxHashSet<_> = entries.iter().filter_map(Value::option).filter(|&own| can_be_had_once(own)).collect();
         let mut used_up = Vec::new();
         let scales = Scales::new(&self.search.evaluator, spot.choice.rules.random.weight.as_ref());
         while entries.len() < length + wanted
             && let Some(answer) = candidates.next(self.random)?
         {
             let frame = frame.considering(&answer);
-            if !draw::may_pass(&self.search.evaluator, [spot.choice.rules.filter.as_ref(), None], &frame) {
+            if answer.option().is_some_and(|option| had.contains(&option))
+                || !draw::may_pass(&self.search.evaluator, [spot.choice.rules.filter.as_ref(), None], &frame)
+            {
                 continue;
             }
             let weight = scales.weigh(&frame);
-            if answer.option().is_some_and(|option| self.ruleset.repetition(option) != Repetition::UpTo(1)) {
+            if !spot.choice.distinct
+                && answer.option().is_some_and(|option| self.ruleset.repetition(option) != Repetition::UpTo(1))
+            {
                 candidates.put_back(answer.clone(), || weight);
             } else {
                 used_up.push((answer.clone(), weight));

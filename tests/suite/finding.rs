@@ -155,7 +155,7 @@ fn a_long_list_is_filled_whatever_guides_it_or_lies_inside() {
     let kept =
         "choice.runes = { pick = 'rune', count = 2000, random.keep = 'sum(rune.size for rune in runes) < 9000' }";
     let shopped =
-        "choice.runes = { pick = 'rune', count = 2000, random.picks = [{ where = 'rune.size == 2', count = 5 }] }";
+        "choice.runes = { pick = 'rune', count = 2000, random.picks = [{ where = 'rune.size == 2', count = 60 }] }";
     for (list, body, test) in [
         (kept, "", "count(runes) == 2000"),
         (shopped, "size = 2", "count(runes) == 2000"),
