@@ -9,9 +9,6 @@ use crate::{
 /// A family over a larger kind takes one column, not one for each member.
 const MOST_MEMBERS: usize = 64;
 
-/// Room for the cells of most lines.
-const LINE: usize = 2_048;
-
 /// A choice or value, or one member or figure of it.
 pub(crate) struct Column {
     pub name: String,
@@ -79,23 +76,26 @@ pub(crate) fn harmless(text: &str) -> String {
 
 /// One line of CSV, with a cell for each figure.
 pub(crate) fn figures_line(ruleset: &Ruleset, figures: &[&Value]) -> String {
-    let mut record = csv::ByteRecord::with_capacity(LINE, figures.len());
+    let mut writer = writer();
     let mut cell = String::with_capacity(256);
     for figure in figures {
         cell.clear();
         write_cell(ruleset, &mut cell, figure);
-        record.push_field(cell.as_bytes());
+        writer.write_field(&cell).expect("memory takes every write");
     }
-    written(&record)
+    end_line(writer, [""; 0])
 }
 
 /// One line of CSV.
 pub(crate) fn csv_line(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    written(&cells.into_iter().collect())
+    end_line(writer(), cells)
 }
 
-fn written(record: &csv::ByteRecord) -> String {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(4 * LINE).from_writer(Vec::new());
-    writer.write_byte_record(record).expect("memory takes every write");
+fn writer() -> csv::Writer<Vec<u8>> {
+    csv::WriterBuilder::new().buffer_capacity(1_024).from_writer(Vec::new())
+}
+
+fn end_line(mut writer: csv::Writer<Vec<u8>>, cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    writer.write_record(cells).expect("memory takes every write");
     String::from_utf8(writer.into_inner().unwrap_or_default()).unwrap_or_default()
 }
