@@ -21,6 +21,13 @@ struct Purchase {
     goal: Option<Number>,
 }
 
+struct Start {
+    /// The number of each member.
+    numbers: Vec<Value>,
+    /// Those that are not given.
+    purchases: Vec<Purchase>,
+}
+
 impl Filler<'_, '_> {
     /// Numbers that a budget pays for start at their lowest. They are raised to what `random.from` gives, and then at
     /// random, while the budget lasts. Says whether these are such.
@@ -30,7 +37,7 @@ impl Filler<'_, '_> {
         if !is_paid || self.ruleset[self.root].shape.has_entries() || self.manner == Manner::Careless {
             return Ok(false);
         }
-        let Some((mut numbers, purchases)) = self.lowest_numbers()? else { return Ok(false) };
+        let Some(Start { mut numbers, purchases }) = self.lowest_numbers()? else { return Ok(false) };
         self.search.evaluator.decide(self.root, self.ruleset.by_member(self.root, numbers.iter().cloned()));
         self.measure();
         self.raise(path, &mut numbers, &purchases, |purchase, number| Some(number) < purchase.goal)?;
@@ -38,8 +45,8 @@ impl Filler<'_, '_> {
         Ok(true)
     }
 
-    /// The number of each member to start with, and those that are not given. Nothing, if one has no lowest.
-    fn lowest_numbers(&mut self) -> Result<Option<(Vec<Value>, Vec<Purchase>)>, Fault> {
+    /// Nothing, if a member has no lowest number.
+    fn lowest_numbers(&mut self) -> Result<Option<Start>, Fault> {
         let evaluator = &self.search.evaluator;
         let spot = Spot::top(evaluator, self.root);
         let rules = &spot.choice.rules;
@@ -63,7 +70,7 @@ impl Filler<'_, '_> {
                 purchases.push(Purchase { member: at, weight, goal: goal.and_then(|goal| goal.number()) });
             }
         }
-        Ok(Some((numbers, purchases)))
+        Ok(Some(Start { numbers, purchases }))
     }
 
     /// Raises one number after another by 1, each for as long as that is wanted and allowed.
