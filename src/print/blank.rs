@@ -51,6 +51,7 @@ impl Sheet {
             notices: vec![],
             sections,
             attributions: attributions(ruleset).into_iter().collect(),
+            is_live: false,
             heading_spaces: heading_spaces(ruleset).into_iter().collect(),
         }
     }

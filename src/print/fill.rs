@@ -40,6 +40,7 @@ pub(super) fn sheet(evaluation: &Evaluation<'_>, detail: Detail) -> Sheet {
         notices: notices(evaluation, evaluator).iter().map(|notice| one_line(notice)).collect(),
         sections,
         attributions: attributions(ruleset).into_iter().collect(),
+        is_live: detail == Detail::Marks,
         heading_spaces: vec![],
     }
 }

@@ -56,6 +56,8 @@ pub struct Sheet {
     attributions: Vec<String>,
     /// On a blank sheet, the labels of the spaces that stand for the title and subtitle.
     heading_spaces: Vec<String>,
+    /// Whether the page around it answers a tap on a figure.
+    is_live: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
