@@ -12,8 +12,8 @@ use crate::{
 };
 use serde::Serialize;
 
-const LONGEST_FIGURE: usize = 48;
-const MOST_FIGURES: usize = 6;
+const LONGEST_FIGURE: usize = 40;
+const MOST_FIGURES: usize = 5;
 const LONGEST_SENTENCE: usize = 60;
 
 #[derive(Default, Serialize)]
