@@ -12,7 +12,7 @@ use super::{
 use crate::{
     diagnostic::{Code, Diagnostic, Error},
     model::Ruleset,
-    sources::{self, Files, is_toml},
+    sources::{Files, is_toml},
     syntax::spreadsheet::is_csv,
 };
 use serde::Serialize;
@@ -99,10 +99,6 @@ impl<'a> Visit<'a> {
     /// The rules that `game` and `with` name in the address.
     pub fn ruleset(&self) -> Result<Arc<Ruleset>, Error> {
         self.load(self.query.get("game"), &self.query.all("with"))
-    }
-
-    pub fn requests(&self) -> Vec<sources::Request> {
-        sources::Request::followed_by(&[sources::Request::typed(self.query.get("game"))], &self.query.all("with"))
     }
 
     /// Reads a file once, so that the rest of the action sees the same contents, and [`Visit::save`] replaces no others.
