@@ -66,7 +66,6 @@ struct Possible<'r> {
 
 impl Form {
     /// The picks whose answers are in view: the short ones at the top, and either the one that is asked for or the first that is open.
-
     pub fn picks_in_view(&self, asked: &str) -> Vec<&Field> {
         let mut picks = self.all();
         picks.retain(|field| matches!(field.control, Control::Pick { .. }));
