@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Character, CharacterFile, Evaluation, Generator, Ruleset, Status,
     diagnostic::{Code, Diagnostic, Error},
-    front::{Agenda, Change, CharacterChanges, Companions, Rejection, Revision, change_lines, changed_file, hanging},
+    front::{Agenda, CharacterChanges, Companions, Rejection, Revision, changed_file, hanging},
 };
 use std::path::Path;
 
@@ -40,7 +40,7 @@ pub(super) fn new(args: &New, out: &mut Out) -> Done {
 
 fn close(evaluation: &Evaluation<'_>, path: &Path, out: &mut Out) -> Done {
     if !out.is_json() {
-        out.diagnostics(evaluation.problems())?;
+        out.diagnostics(&evaluation.problems().iter().map(briefly).collect::<Vec<_>>())?;
         let open = evaluation.open_in_detail();
         let mut saved = format!("saved {} ({})", path.display(), evaluation.status());
         if !open.is_empty() {
@@ -51,6 +51,18 @@ fn close(evaluation: &Evaluation<'_>, path: &Path, out: &mut Out) -> Done {
         out.remark(&saved);
     }
     if evaluation.status() == Status::Illegal { Err(Stop::Reported) } else { Ok(()) }
+}
+
+/// A reminder comes up after every edit, and there is nothing in the files to mend, so it does not quote them.
+fn briefly(problem: &Diagnostic) -> Diagnostic {
+    if problem.kind() != Code::Reminder {
+        return problem.clone();
+    }
+    let note = Diagnostic::new(Code::Reminder, problem.message()).with_severity(problem.severity());
+    match problem.advice() {
+        Some(advice) => note.help(advice),
+        None => note,
+    }
 }
 
 pub(super) fn run(args: &args::Edit, out: &mut Out) -> Done {
@@ -84,7 +96,7 @@ pub(super) fn run(args: &args::Edit, out: &mut Out) -> Done {
         Some(Ok(own)) => original.character(own),
         Some(Err(error)) => Err(error.clone()),
     };
-    let changes = CharacterChanges::between(before, Ok(character.clone())).changes;
+    let changes = CharacterChanges::between(before, Ok(character.clone()));
     let after = character.evaluate();
     report(&after, &changes, &warnings, out)?;
     close(&after, &args.file, out)
@@ -99,14 +111,14 @@ fn own_options(file: &CharacterFile) -> Option<serde_json::Value> {
     file.root().get("own").map(|own| own.to_json())
 }
 
-fn report(after: &Evaluation<'_>, changes: &[Change], warnings: &[Diagnostic], out: &mut Out) -> Done {
+fn report(after: &Evaluation<'_>, changes: &CharacterChanges, warnings: &[Diagnostic], out: &mut Out) -> Done {
     if out.is_json() {
         let mut json = advice::character_json(after);
         json["problems"] = advice::problems_json(&[after.problems(), warnings].concat());
-        json["changes"] = serde_json::json!(changes);
+        json["changes"] = serde_json::json!(changes.changes);
         return out.json(&json);
     }
-    out.say(&if changes.is_empty() { "No figure changed.\n".into() } else { change_lines(changes) })?;
+    out.say(&if changes.changes.is_empty() { "No figure changed.\n".into() } else { changes.brief_lines() })?;
     out.diagnostics(warnings)
 }
 

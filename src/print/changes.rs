@@ -9,6 +9,9 @@ use crate::{
 };
 use indexmap::IndexMap;
 
+/// A list is shown whole if its two sides take no more bytes than this.
+const LONGEST_IN_FULL: usize = 80;
+
 /// A character before and after. On either side it may be unreadable.
 #[derive(Clone, Debug)]
 pub struct CharacterChanges {
@@ -41,6 +44,27 @@ impl CharacterChanges {
         };
         Self { before, after, changes, problems }
     }
+
+    /// As [`change_lines`], but of a long list only the part that differs.
+    pub fn brief_lines(&self) -> String {
+        change_lines(&self.changes.iter().map(shortened).collect::<Vec<_>>())
+    }
+}
+
+/// Leaves out the entries that both sides start or end with, but for the one next to the change.
+fn shortened(change: &Change) -> Change {
+    let old: Vec<_> = change.before.split(", ").collect();
+    let new: Vec<_> = change.after.split(", ").collect();
+    if change.before.len() + change.after.len() <= LONGEST_IN_FULL {
+        return change.clone();
+    }
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let middle = |entries: &[&str]| {
+        let kept = &entries[head.saturating_sub(1)..entries.len() - tail.saturating_sub(1)];
+        format!("{}{}{}", if head > 1 { "…, " } else { "" }, kept.join(", "), if tail > 1 { ", …" } else { "" })
+    };
+    Change { name: change.name.clone(), before: middle(&old), after: middle(&new) }
 }
 
 fn status(side: &Side<'_>) -> String {

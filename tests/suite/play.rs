@@ -470,3 +470,19 @@ fn every_shipped_game_can_be_played() {
         assert_eq!(after["values"]["hit_points"], before["values"]["hit_points"].as_i64().unwrap() + 3, "{game}");
     }
 }
+
+#[test]
+fn an_edit_shows_only_the_part_of_a_long_list_that_changed() {
+    let folder = table();
+    edit(&folder, "--set pack=torch,torch,torch,torch,torch,torch,torch,bag");
+    folder.run("edit ash.toml --give pack=sword").ok().says("  pack: …, Bag → …, Bag, Sword\n");
+    folder.run("edit ash.toml --lose pack=bag").ok().says("  pack: …, Torch, Bag, Sword → …, Torch, Sword\n");
+    let changes = &edit(&folder, "--lose pack=sword")["changes"];
+    assert_eq!(changes[0]["after"], ["Torch"; 7].join(", "), "data for programs is whole");
+}
+
+#[test]
+fn a_reminder_after_an_edit_quotes_no_file() {
+    let said = table().run("edit ash.toml --gain xp=100").ok().says("note[reminder]: A level is due").all();
+    assert!(!said.contains("game.toml"), "{said}");
+}
