@@ -37,6 +37,12 @@ impl Format {
     }
 }
 
+/// `text, html or markdown`
+fn format_names(formats: &[Format]) -> String {
+    let values = formats.iter().filter_map(clap::ValueEnum::to_possible_value);
+    crate::diagnostic::words::series(values.map(|value| value.get_name().to_owned()), "or")
+}
+
 /// Why a command ends early, or with a status other than 0.
 pub(super) enum Stop {
     /// The input is at fault, and this says how.
@@ -116,14 +122,16 @@ impl Out {
         {
             let unknown = || {
                 Stop::Usage(format!(
-                    "this command cannot tell what to write to `{}`: use another extension, or add --format",
-                    path.display()
+                    "this command cannot tell what to write to `{}`: use another extension, or add --format with {}",
+                    path.display(),
+                    format_names(formats)
                 ))
             };
             self.format = Format::of_path(path).filter(|format| formats.contains(format)).ok_or_else(unknown)?;
         }
         if !formats.contains(&self.format) {
-            return Err(Stop::Usage("that --format does not go with these flags".into()));
+            let message = format!("that --format does not go with these flags: use {}", format_names(formats));
+            return Err(Stop::Usage(message));
         }
         if target.bom {
             if self.format != Format::Csv {
