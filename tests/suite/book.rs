@@ -226,3 +226,38 @@ fn the_extension_picks_the_format() {
     folder.run("book game.toml -o a.pdf").ends(2);
     folder.with("empty.toml", "[ruleset]").run("book empty.toml").ok().says("# Empty");
 }
+
+#[test]
+fn an_exception_is_said_with_if() {
+    let overlay = "kind.class.fields.arms = { type = 'list of item', optional = true, name = 'Arms list' }\n\
+                   rule.arms = { each = 'gear', require = 'class.arms == none or item in class.arms' }\n\
+                   gift.steed.requires = \"not has('frail') or level > 2\"";
+    let book = tiny().with("ours.toml", overlay).run("book game.toml --with ours.toml").ok().out;
+    has_lines(
+        &book,
+        &[
+            "if your class has an arms list, that item must be in your class’s arms list.",
+            "If you have Frail, your level must be more than 2.",
+        ],
+    );
+}
+
+#[test]
+fn a_description_stands_for_a_knotted_rule_until_a_house_rule_changes_it() {
+    let test = "score.might + score.wits + edge.might + edge.wits + defence + level + class.table[level].xp";
+    let game = format!("{GAME}[rule.knot]\ndescription = 'Keep it modest.'\nrequire = '{test} < 901'");
+    let folder = folder().with("game.toml", game).with("ours.toml", format!("rule.knot.require = '{test} < 902'"));
+    let book = folder.run("book game.toml").ok().says("Keep it modest.").out;
+    assert!(!book.contains("901"), "{book}");
+    folder.run("book game.toml --with ours.toml").ok().says("less than 901").says("less than 902");
+}
+
+#[test]
+fn the_shipped_books_spare_a_player_the_workings() {
+    for game in ["old-school", "heritage"] {
+        let book = unlinked(&run(&format!("book {game}")).ok().out);
+        for words in ["for each entry", "For each entry", "the result so far", "taken it so far", "no list of"] {
+            assert!(!book.contains(words), "`{words}` is in the book of {game}");
+        }
+    }
+}

@@ -2,12 +2,15 @@
 
 use super::{choices, document::Entry, usage::Usage};
 use crate::{
+    dice::Comparison,
     limits,
-    model::{Behaviour, Bound, Effect, Formula, Grant, Op, Operation, Owner, Repetition, Rulebook, Value},
+    model::{
+        Behaviour, Bound, Circumstance, Effect, Formula, Grant, Op, Operation, Owner, Repetition, Rulebook, Value,
+    },
     number::Number,
     print::words::{
-        Context, Sense, Text, anchors, clause, constants, english, member_of_value, member_word, noun, relative_clause,
-        say,
+        Context, Sense, Text, anchors, bare, clause, constants, demand, english, member_of_value, member_word, noun,
+        relative_clause, say,
     },
 };
 
@@ -15,7 +18,7 @@ use crate::{
 pub(super) fn add(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, owner: Owner, does: &Behaviour) {
     let context = &Context::new(book, owner);
     choices::add_own(entry, context, usage, &does.parameters);
-    entry.rule("Requires", does.requires.iter().map(|requirement| clause(context, &requirement.test, Sense::DEMAND)));
+    entry.rule("Requires", does.requires.iter().map(|requirement| demand(context, &requirement.test)));
 
     entry.rule("Effect", does.effects.iter().map(|&id| effect(book, &book[id])));
     let grants: Vec<_> = does.grants.iter().map(|&id| &book[id]).filter(|grant| grant.level.is_none()).collect();
@@ -95,8 +98,10 @@ pub(super) fn effect(book: &Rulebook, effect: &Effect) -> Text {
     if !scope.is_empty() {
         text.push(say![",", scope]);
     }
-    if let Some(test) = when {
-        text.push(say![", while ", clause(context, test, Sense::PLAIN)]);
+    match when {
+        Some(test) if is_first_taking(test) => text.push(" (once, however often you take it)"),
+        Some(test) => text.push(say![", while ", clause(context, test, Sense::PLAIN)]),
+        None => {}
     }
     if let Some(situation) = &effect.situation {
         text.push(say![", but only ", words_of(context, situation)]);
@@ -106,6 +111,13 @@ pub(super) fn effect(book: &Rulebook, effect: &Effect) -> Text {
         Some((name, false)) => say![text, " (", name.replace('_', " "), " bonus)"],
         None => text,
     }
+}
+
+/// `taking == 1`
+fn is_first_taking(test: &Formula) -> bool {
+    let Op::Compare(Comparison::Equal, figure, count) = &bare(test).op else { return false };
+    matches!(bare(figure).op, Op::Circumstance(Circumstance::Number(_)))
+        && count.as_constant().and_then(Value::number) == Some(Number::ONE)
 }
 
 fn change(context: &Context<'_>, effect: &Effect, target: Text) -> Text {

@@ -105,7 +105,8 @@ fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text
         sentences.push(say![arranging(context, numbers), if rules.roll.is_some() { " instead" } else { "" }]);
     }
     if let Some(range) = rules.range.as_ref().filter(|_| !is_range_in_task(choice)) {
-        sentences.push(say!["it can be ", said(range)]);
+        let lead = if matches!(bare(range).op, Op::Field(..)) { "it must be within " } else { "it can be " };
+        sentences.push(say![lead, said(range)]);
     }
     if let Some(options) = usage.allowed.get(&id) {
         let names = options.iter().map(|&option| anchors::option_link(context.book, option));

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     dice::{Arithmetic, Unary},
-    model::{Derived, Formula, Function, Op, Owner, Rulebook, Value, ValueId},
+    model::{Derived, Formula, Function, Gives, Op, Owner, Rulebook, Value, ValueId},
     print::words::{
         Context, Sense, Text, anchors, bare, clause, constants, each_of, english, kind_word, member_word, noun,
         rounded, say,
@@ -35,7 +35,8 @@ fn entry(book: &Rulebook, id: ValueId) -> Entry {
     }
     entry.rule("Only if", value.when.iter().map(|when| clause(context, when, Sense::PLAIN)));
     let label = if value.effects.is_empty() { "" } else { "Starts as" };
-    entry.rule(label, cases(context, value));
+    let is_usual = !value.about.description.is_empty() && is_procedure(&value.formula);
+    entry.add(Fact { is_usual, ..Fact::new(label, Role::Rule, cases(context, value).into_iter().map(Text::sentence)) });
     let effects = value.effects.iter().map(|&effect| &book[effect]);
     let shared = effects.clone().filter(|effect| effect.owner == Owner::Ruleset);
     entry.rule("Then", shared.map(|effect| behaviours::effect(book, effect)));
@@ -47,6 +48,16 @@ fn entry(book: &Rulebook, id: ValueId) -> Entry {
     }
     entry.add(Fact::new("Changed by", Role::Index, changers));
     entry
+}
+
+/// Whether a formula is steps to go through, which a description says better than any sentence made from them.
+fn is_procedure(formula: &Formula) -> bool {
+    let Op::Repeat(repeat) = &bare(formula).op else { return false };
+    match repeat.gives {
+        Gives::Fold(_) => true,
+        Gives::List => !matches!(bare(&repeat.body).op, Op::Bound(_)),
+        Gives::Decided(_) => false,
+    }
 }
 
 fn changer(book: &Rulebook, owner: Owner) -> Option<Text> {
@@ -78,6 +89,11 @@ fn result(context: &Context<'_>, value: &Derived, formula: &Formula) -> Text {
             value.with_unit(figure).into()
         }
         Some(fixed) => constants::in_sentence(context.book, fixed, "and"),
+        None if let Op::Choice(id) = bare(formula).op
+            && context.book[id].about.name == value.about.name =>
+        {
+            say!["what you gave as your ", anchors::choice_link(context.book, id)]
+        }
         None => say![noun(context, formula), if may_be_fraction(formula) { rounded(value.rounding) } else { "" }],
     }
 }

@@ -8,8 +8,11 @@ use super::{
 use crate::{
     diagnostic::{Severity, one_line},
     model::{ChoiceSet, Formula, Item, Op, Owner, RuleId, Rulebook, Step, Test, Value, ValueId},
-    print::words::{Context, Sense, Text, anchors, clause, each_of, member_word, noun, say},
+    print::words::{Context, Sense, Text, anchors, clause, demand, each_of, member_word, noun, say},
 };
+
+/// A rule that takes more characters than this to say is left to its description, if it has one.
+const LONGEST_BESIDE_DESCRIPTION: usize = 150;
 
 pub(super) fn chapter(book: &Rulebook, usage: &Usage<'_>) -> Entry {
     let mut chapter = Entry::new(anchors::chapter("steps"), "Making a character");
@@ -96,11 +99,15 @@ fn rule(book: &Rulebook, id: RuleId) -> Entry {
     }
     .into();
     let is_binding = rule.severity == Severity::Error;
-    if is_binding {
-        entry.rule("", [say![text, test(context, &rule.test, Sense::DEMAND)]]);
-    } else {
-        entry.rule("", [say![text, "take note if ", test(context, &rule.test, Sense::PLAIN.opposite())]]);
-    }
+    text.push(match &rule.test {
+        Test::Formula(formula) if is_binding => demand(context, formula),
+        Test::LookAhead(..) if is_binding => test(context, &rule.test, Sense::DEMAND),
+        Test::Formula(_) | Test::LookAhead(..) => {
+            say!["take note if ", test(context, &rule.test, Sense::PLAIN.opposite())]
+        }
+    });
+    let is_usual = !rule.about.description.is_empty() && text.length() > LONGEST_BESIDE_DESCRIPTION;
+    entry.add(Fact { is_usual, ..Fact::new("", Role::Rule, [text.sentence()]) });
     if rule.about.description.is_empty()
         && let Some(message) = rule.message.as_ref().and_then(fixed_text)
     {

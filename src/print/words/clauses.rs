@@ -63,6 +63,20 @@ fn clause_of(context: &Context<'_>, test: &Formula, sense: Sense) -> Text {
     }
 }
 
+/// What a rule demands. An `or` that starts with an exception, as `x == none or ...` does, is said with `if`.
+pub(crate) fn demand(context: &Context<'_>, test: &Formula) -> Text {
+    let is_exception = |first: &Formula| match &bare(first).op {
+        Op::Compare(Comparison::Equal, _, other) => other.as_constant().is_some_and(Value::is_none),
+        op => matches!(op, Op::Call(Function::Not, _)),
+    };
+    match &bare(test).op {
+        Op::Or(first, rest) if is_exception(first) => {
+            say!["if ", clause(context, first, Sense::PLAIN.opposite()), ", ", clause(context, rest, Sense::DEMAND)]
+        }
+        _ => clause(context, test, Sense::DEMAND),
+    }
+}
+
 fn you() -> Noun {
     Noun::firm("you").plural()
 }
@@ -208,7 +222,8 @@ fn exists(context: &Context<'_>, thing: &Formula, sense: Sense) -> Text {
         Op::Field(owner, accesses) => {
             let (name, ty) = lookups::accessed(book, accesses);
             let is_list = matches!(ty.present(), Type::List(_));
-            let name = format!("{}{}", if is_list { "list of " } else { "" }, english::lower(name));
+            let name = english::lower(name);
+            let name = if is_list && !name.ends_with("list") { format!("list of {name}") } else { name };
             having(&noun(context, owner), &name, Text::from(&name))
         }
         _ => says(&noun(context, thing), "be", sense, "given".into()),

@@ -195,7 +195,13 @@ pub(super) fn reduced(context: &Context<'_>, operation: Arithmetic, list: &Formu
         Arithmetic::Multiply => "the product",
         Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Divide => "the total",
     };
+    // The total of each entry's total is the total of them all.
+    let is_flat = |body: &Formula| match &bare(body).op {
+        Op::Call(Function::Reduce(inner), entry) => *inner == operation && is_entry(&entry[0]),
+        _ => false,
+    };
     match as_repeat(list).filter(|repeat| !is_entry(&repeat.body)) {
+        Some(repeat) if repeat.filter.is_none() && is_flat(&repeat.body) => reduced(context, operation, &repeat.source),
         Some(repeat) => {
             let pass = Pass::new(context, repeat);
             let body = noun(&pass.inside, &repeat.body);
@@ -208,6 +214,9 @@ pub(super) fn reduced(context: &Context<'_>, operation: Arithmetic, list: &Formu
 pub(super) fn count(context: &Context<'_>, list: &Formula) -> Noun {
     match as_repeat(list) {
         Some(repeat) => Noun::loose(say!["the number of ", Pass::new(context, repeat).entries(Taken::Together)]),
+        None if matches!(bare(list).op, Op::Member(..)) && kind_of(context, list).is_none() => {
+            Noun::firm(say!["the number of entries in ", noun(context, list).held(Grip::OpenEnded)])
+        }
         None => Noun::firm(say!["the number of ", noun(context, list).held(Grip::OpenEnded)]),
     }
 }

@@ -13,7 +13,7 @@ mod lookups;
 mod nouns;
 mod text;
 
-pub(crate) use clauses::{clause, demand_on, relative_clause};
+pub(crate) use clauses::{clause, demand, demand_on, relative_clause};
 pub(crate) use english::Sense;
 pub(crate) use lists::each_of;
 pub(crate) use lookups::{column_id, member_of_value, table_name};
