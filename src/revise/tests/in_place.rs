@@ -65,6 +65,13 @@ fn a_field_is_renamed_in_options_and_formulas() {
 }
 
 #[test]
+fn an_id_with_an_accent_gets_quotes_where_it_is_a_key() {
+    let edited = after(&own_game(), &[rename("talent/wits", "Rusé"), rename("value/pace", "Élan")]);
+    assert!(text(&edited, "game/folk.toml").contains("least.\"rusé\"  = 3"));
+    assert_eq!(value(&edited, &[("folk", "giant")], "folk.least.rusé"), 3);
+}
+
+#[test]
 fn what_is_removed_leaves_the_lists_that_name_it() {
     let edited = after(&own_game(), &[remove("gear/lantern"), remove("gift/hardy")]);
     assert_eq!(value(&edited, &[("folk", "giant")], "folk.kit"), serde_json::json!(["rope"]));

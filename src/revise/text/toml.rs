@@ -36,7 +36,25 @@ impl TomlText {
         Ok(Self { text, root })
     }
 
-    pub fn splice(&mut self, splices: Vec<Splice>) -> Done {
+    /// Puts ids in place of others. One with an accent needs quotes where it is a key that had none.
+    pub fn respell(&mut self, mut splices: Vec<Splice>) -> Done {
+        self.change(|text, blocks| {
+            let pairs = blocks.iter().flat_map(|block| &block.pairs).map(|pair| pair.key.clone());
+            let headings = blocks.iter().filter_map(Block::heading).map(|start| start..next_line(text, start));
+            let keys: Vec<_> = pairs.chain(headings).collect();
+            for splice in &mut splices {
+                let at = splice.range.start;
+                let is_bare =
+                    |key: &Range<usize>| key.contains(&at) && text[key.start..at].matches(['"', '\'']).count() % 2 == 0;
+                if keys.iter().any(is_bare) {
+                    splice.text = dotted(&[&splice.text]);
+                }
+            }
+            splices
+        })
+    }
+
+    fn splice(&mut self, splices: Vec<Splice>) -> Done {
         *self = Self::new(spliced(&self.text, splices)).map_err(|_| by_hand())?;
         Ok(())
     }

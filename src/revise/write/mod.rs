@@ -213,7 +213,7 @@ impl<'m> Writer<'m> {
         }
         for (file, splices) in splices {
             match self.own.file(file) {
-                Some(text) => text.splice(splices)?,
+                Some(text) => text.respell(splices)?,
                 None => self.sheets.splice(file, splices)?,
             }
         }
