@@ -12,7 +12,6 @@ use std::ops::{Deref, DerefMut};
 pub(crate) const CURSOR: &str = "word_at_the_cursor";
 
 /// A place where something is named, for editors.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the language server reads these"))]
 pub(crate) struct Mention {
     pub span: Span,
     pub definition: Option<Span>,
