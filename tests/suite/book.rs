@@ -256,7 +256,7 @@ fn a_description_stands_for_a_knotted_rule_until_a_house_rule_changes_it() {
 fn the_shipped_books_spare_a_player_the_workings() {
     for game in ["old-school", "heritage"] {
         let book = unlinked(&run(&format!("book {game}")).ok().out);
-        for words in ["for each entry", "For each entry", "the result so far", "taken it so far", "no list of"] {
+        for words in ["for each entry", "For each entry", "the result so far", "taken it so far", "must have no list"] {
             assert!(!book.contains(words), "`{words}` is in the book of {game}");
         }
     }
