@@ -63,6 +63,35 @@ impl<'r> Evaluation<'r> {
         evaluator
     }
 
+    /// With each value that waits for an open pick or list as it would be if that brought nothing.
+    /// So a sheet has figures while the character is being made.
+    pub(crate) fn so_far(&self) -> Self {
+        let ruleset = self.character.ruleset;
+        let mut hopeful = self.character.evaluator();
+        for id in ruleset.choice_ids().filter(|&id| ruleset[id].takes && self.choice(id).is_unknown()) {
+            hopeful.decide(id, Value::Unknown);
+        }
+        let mut results = self.results.clone();
+        if hopeful.put_off().iter().next().is_some() {
+            for id in ruleset.value_ids() {
+                let members = ruleset[id].kind().into_iter().flat_map(|kind| ruleset[kind].options()).map(Some);
+                for member in members.chain([None]).filter(|&member| !self.result(id, member).is_known()) {
+                    let figure = hopeful.value(id, member);
+                    if figure.is_there() {
+                        results[ruleset.slot(id, member)] = Some(figure.clone());
+                    }
+                }
+            }
+        }
+        Self {
+            character: self.character.clone(),
+            results,
+            status: self.status,
+            problems: self.problems.clone(),
+            open: self.open.clone(),
+        }
+    }
+
     /// A value, or one member of a family over a kind.
     pub(crate) fn result(&self, id: ValueId, member: Option<OptionId>) -> &Value {
         self.results[self.character.ruleset.slot(id, member)].as_ref().unwrap_or(&Value::Unknown)

@@ -35,7 +35,7 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "form": form,
         "offers": offers,
         "asked": visit.query.get("pick"),
-        "sheet": evaluation.sheet_fragment(),
+        "sheet": evaluation.so_far().sheet_fragment(),
     });
     Ok(visit.page("build.html", &format!("{} · {}", progress.stages[at].name, evaluation.title()), context))
 }
@@ -98,7 +98,7 @@ pub(super) fn reroll_page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "character": frame(visit, &evaluation),
         "answers": moves::answered(evaluation.character()),
         "locked": visit.query.all("lock"),
-        "sheet": evaluation.sheet_fragment(),
+        "sheet": evaluation.so_far().sheet_fragment(),
     });
     Ok(visit.page("reroll.html", &format!("Roll again · {}", evaluation.title()), context))
 }
