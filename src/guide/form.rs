@@ -38,6 +38,9 @@ pub(crate) struct Field {
     is_given: bool,
     /// Whether the character is incomplete without it.
     pub is_open: bool,
+    /// Whether another answer has led to its being asked.
+    #[serde(skip)]
+    pub is_prompted: bool,
     is_entry: bool,
     /// Whether it is an entry whose position matters, so that it can be changed but not taken out from among the rest.
     is_numbered: bool,
@@ -193,6 +196,7 @@ fn field(evaluator: &Evaluator<'_>, path: &Path, spot: &Spot<'_>, control: Contr
             && !answer.is_there()
             && choice.is_required()
             && !matches!(control, Control::Waiting | Control::Fixed),
+        is_prompted: choice.rules.when.is_some(),
         is_entry,
         is_numbered: is_entry && (choice.in_order || (choice.rules.default.is_some() && !choice.is_many())),
         has_switches: control == Control::YesOrNo,

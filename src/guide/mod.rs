@@ -1,5 +1,6 @@
 //! Building a character in any order, with all of a step in view: what to show, as plain types, and what each gesture does.
 
+mod accounts;
 pub(crate) mod copies;
 mod filters;
 mod form;
@@ -9,7 +10,8 @@ mod progress;
 mod purse;
 mod reasons;
 
+pub(crate) use accounts::Accounts;
 pub(crate) use form::Form;
 pub(crate) use offer::{Offer, Search};
 pub(crate) use progress::Progress;
-pub(crate) use reasons::reasons;
+pub(crate) use reasons::{name_of, reasons, with_names};

@@ -72,7 +72,7 @@ impl Form {
         let is_short = |field: &Field| {
             field.place.keys.is_empty()
                 && matches!(field.control, Control::Pick { among: ..=FEW, .. })
-                && (field.is_open || field.has_answer())
+                && (field.is_open || field.is_prompted || field.has_answer())
         };
 
         let first = picks
@@ -170,6 +170,7 @@ fn tried(evaluator: &Evaluator<'_>, cards: &Cards<'_>, path: &Path, possible: Ve
             refusal = alone.refusal;
             dead_end = alone.dead_end;
         }
+        let [refusal, clash] = [refusal, clash].map(|message| Some(super::with_names(evaluator.ruleset, &message?)));
         let is_chosen = current.option().map_or(current == one.answer, |option| one.answer.option() == Some(option));
         offered.push(Offered {
             is_folded: refusal.is_some() && !one.is_likely && !is_chosen,

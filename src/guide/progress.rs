@@ -1,5 +1,6 @@
 //! How far a character has come: what each step lacks, and which rules are broken where.
 
+use super::{name_of, with_names};
 use crate::{
     character::Evaluation,
     diagnostic::{Code, Diagnostic},
@@ -50,6 +51,7 @@ pub(crate) struct Problem {
 #[derive(Serialize)]
 pub(crate) struct Waived {
     rule: String,
+    name: String,
     reason: String,
 }
 
@@ -75,10 +77,11 @@ impl<'r> Progress<'r> {
                 }
             }
         }
-        let waivers = character
-            .waivers
-            .iter()
-            .map(|waiver| Waived { rule: waiver.culprit.name(ruleset), reason: waiver.reason.clone() });
+        let waivers = character.waivers.iter().map(|waiver| Waived {
+            name: name_of(ruleset, &waiver.culprit.name(ruleset)),
+            rule: waiver.culprit.name(ruleset),
+            reason: waiver.reason.clone(),
+        });
         Self { status: evaluation.status().to_string(), stages, problems, waivers: waivers.collect() }
     }
 
@@ -126,7 +129,7 @@ fn problems(evaluation: &Evaluation<'_>) -> Vec<Problem> {
         let can_be_waived = diagnostic.is_error() && diagnostic.kind() != Code::BadChoice;
         Problem {
             tone: diagnostic.severity().to_string(),
-            message: diagnostic.message().into(),
+            message: with_names(evaluation.character().ruleset(), diagnostic.message()),
             help: if diagnostic.hinted().is_some() { None } else { diagnostic.advice().map(String::from) },
             rule: if can_be_waived { diagnostic.rule().map(String::from) } else { None },
             stage: None,

@@ -9,6 +9,21 @@ pub(crate) fn reasons(evaluation: &Evaluation<'_>, figure: &str) -> Result<Expla
     Ok(named(evaluation.character().ruleset(), evaluation.explain(figure, DEPTH)?.without_sources()))
 }
 
+/// A message with a name in place of each path that it quotes.
+pub(crate) fn with_names(ruleset: &Ruleset, message: &str) -> String {
+    let piece = |(at, piece): (usize, &str)| match at % 2 {
+        0 => piece.into(),
+        _ => name(ruleset, piece).unwrap_or_else(|| format!("`{piece}`")),
+    };
+    message.split('`').enumerate().map(piece).collect()
+}
+
+/// What to call a choice's path or a rule.
+pub(crate) fn name_of(ruleset: &Ruleset, id: &str) -> String {
+    let rule = ruleset.rule_names.get(id).map(|&rule| ruleset[rule].about.name.clone());
+    rule.or_else(|| name(ruleset, id)).unwrap_or_else(|| id.replace('_', " "))
+}
+
 fn named(ruleset: &Ruleset, mut line: Explanation) -> Explanation {
     line.name = name(ruleset, &line.name).unwrap_or(line.name);
     line.parts = line.parts.into_iter().map(|part| named(ruleset, part)).collect();
@@ -22,6 +37,9 @@ fn name(ruleset: &Ruleset, path: &str) -> Option<String> {
         let mut named = ruleset.options_named(&kinds, id).into_iter().map(|option| &ruleset[option].about);
         named.find(|about| about.id == id).map(|about| about.name.clone())
     };
+    if path.contains(char::is_whitespace) {
+        return None;
+    }
     let mut keys = path.split(['.', '[', ']']).filter(|key| !key.is_empty());
     let first = keys.next()?;
     let name = ruleset.names.get(first).map(|&global| ruleset.about(global).name.clone()).or_else(|| option(first))?;

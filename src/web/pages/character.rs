@@ -6,6 +6,7 @@ use crate::{
         play::{once, rules_key},
     },
     diagnostic::{Diagnostic, Error, words},
+    guide::with_names,
     model::Ruleset,
     print::companions::Companions,
     sources::Location,
@@ -145,7 +146,12 @@ fn newly_broken(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<String> 
     let is_new = |problem: &&Diagnostic| {
         problem.is_error() && before.problems().iter().all(|known| known.message() != problem.message())
     };
-    after.problems().iter().filter(is_new).map(|problem| problem.message().into()).collect()
+    after
+        .problems()
+        .iter()
+        .filter(is_new)
+        .map(|problem| with_names(after.character().ruleset(), problem.message()))
+        .collect()
 }
 
 /// Short enough to type after `--seed`.

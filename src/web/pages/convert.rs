@@ -3,6 +3,7 @@
 use super::character::{Opened, create, frame, fresh_seed};
 use crate::{
     diagnostic::Error,
+    guide::name_of,
     print::changes::Converted,
     web::{
         notice::Notice,
@@ -17,17 +18,15 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let target = visit.ruleset()?;
     let Converted { character, carried, dropped } = Converted::of(original.character(), &target)?;
     let evaluation = character.evaluate();
-    let name = |ruleset: &crate::model::Ruleset, id: &str| {
-        ruleset.global(id).map_or(id, |global| &ruleset.about(global).name).to_owned()
-    };
+
     let context = json!({
         "character": frame(visit, &original),
         "game": target.name(),
-        "carried": carried.iter().map(|carried| [name(&target, &carried.choice), carried.answer.clone()]).collect::<Vec<_>>(),
-        "dropped": dropped.iter().map(|id| name(&opened.ruleset, id)).collect::<Vec<_>>(),
-        "open": evaluation.open().iter().map(|path| name(&target, path)).collect::<Vec<_>>(),
+        "carried": carried.iter().map(|carried| [name_of(&target, &carried.choice), carried.answer.clone()]).collect::<Vec<_>>(),
+        "dropped": dropped.iter().map(|id| name_of(&opened.ruleset, id)).collect::<Vec<_>>(),
+        "open": evaluation.open().iter().map(|path| name_of(&target, path)).collect::<Vec<_>>(),
         "problems": evaluation.problems().iter().map(Notice::of).collect::<Vec<_>>(),
-        "sheet": evaluation.sheet_fragment(),
+        "sheet": evaluation.so_far().sheet_fragment(),
     });
     Ok(visit.page("convert.html", &format!("{} in {}", original.title(), target.name()), context))
 }
