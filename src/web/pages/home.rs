@@ -20,7 +20,7 @@ pub(crate) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     Ok(visit.page("home.html", "Characters and games", context))
 }
 
-fn card(visit: &Visit<'_>, path: &Path) -> Json {
+pub(super) fn card(visit: &Visit<'_>, path: &Path) -> Json {
     let file = address_of(path);
     let card = Opened::at(visit, path).and_then(|opened| {
         let evaluation = opened.evaluation()?;

@@ -1,8 +1,8 @@
 //! A character in play: levels, the purse, possessions, bonuses and companions.
 
 use super::{
-    character::{Opened, address_of, change, frame, rewrite},
-    games,
+    character::{Opened, change, frame, rewrite},
+    games, home,
 };
 use crate::{
     character::{
@@ -10,7 +10,7 @@ use crate::{
         play::{Event, FileEdit, InPlay, PlayMenu, Recorded, changed_file},
     },
     diagnostic::Error,
-    guide::{Form, Progress, copies, moves},
+    guide::{Accounts, Form, Progress, copies, moves},
     print::changes::CharacterChanges,
     web::{
         fields::Fields,
@@ -28,7 +28,7 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let menu = PlayMenu::of(&evaluation);
     let played = InPlay::of(&evaluation);
     let lists: Vec<_> = menu.lists.iter().map(|list| Form::field_of(&evaluation, &list.id, &progress)).collect();
-    let own_fields: Vec<_> = played.own.iter().map(|own| copies::fields(&opened.ruleset, &own.kind)).collect();
+    let own_fields: Vec<_> = played.own.iter().map(|own| copies::fields(&opened.ruleset, &own.kind, &own.id)).collect();
     let own_path = visit.files.canonical(Path::new(visit.query.get("file")));
     let mut others = games::survey(visit).characters;
     others.retain(|path| visit.files.canonical(path) != own_path);
@@ -36,11 +36,12 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "character": frame(visit, &evaluation),
         "ranks": moves::ranks(evaluation.character()),
         "progress": progress,
-        "menu": menu,
+        "accounts": Accounts::of(&opened.ruleset, &menu.accounts),
+    "menu": menu,
         "played": played,
         "lists": lists,
         "own_fields": own_fields,
-        "others": others.iter().map(|path| address_of(path)).collect::<Vec<_>>(),
+        "others": others.iter().map(|path| home::card(visit, path)).collect::<Vec<_>>(),
         "sheet": evaluation.sheet_fragment(),
     });
     Ok(visit.page("play.html", &format!("In play · {}", evaluation.title()), context))
