@@ -57,7 +57,7 @@ for (const [host, start] of Object.entries(HOSTS)) {
     await page.goto(address);
     await settled(page);
     await press(page, "Brunna </script>");
-    await press(page, "Level up");
+    await page.getByRole("button", { name: "Level up" }).dblclick();
     await enter(page, "Hit dice: 2", "7");
     await page.reload();
     const { status, choices, values } = await saved(page, place);

@@ -2,6 +2,8 @@
 //
 //   data-into="ID"     on a link or a form: the reply is a part, for that element
 //   data-live          on a form: it is sent when a field changes; with "input", as it is typed in
+//   data-precious      on a form: leaving it half typed needs a yes
+//   data-repeats       on a button or a link: each click of a double click counts
 //   data-print         on a button: prints the page
 
 import { inTurn, request } from "./session.js";
@@ -12,6 +14,17 @@ const TYPING_PAUSE = 120;
 const typingTimers = new WeakMap();
 /** How often each form has been sent, so that typing which has been overtaken is skipped. @type {WeakMap<HTMLFormElement, number>} */
 const sendings = new WeakMap();
+
+/** The forms that have been typed in since they were last sent. @type {WeakSet<HTMLFormElement>} */
+const unsent = new WeakSet();
+
+/**
+ * @param {string} selector
+ * @returns {boolean}
+ */
+function hasUnsent(selector) {
+  return [...document.forms].some((form) => unsent.has(form) && form.matches(selector));
+}
 
 /**
  * @param {Event} event
@@ -70,6 +83,7 @@ function sendForm(form, submitter) {
   const live = form.getAttribute("data-live");
   const sending = (sendings.get(form) ?? 0) + 1;
   sendings.set(form, sending);
+  unsent.delete(form);
   clearTimeout(typingTimers.get(form));
   void inTurn(async () => {
     if (live === "input" && submitter === null && sendings.get(form) !== sending) {
@@ -79,8 +93,7 @@ function sendForm(form, submitter) {
     const into = partOf(form);
     const reply = await (isPost ? request(address, { form: fields, into }) : request(`?${fields}`, { into }));
     // A form that was taken shows what the engine now holds, unless more has been typed into it since.
-    const isUntouched = [...new FormData(form)].every(([name, value]) => typeof value !== "string" || data.getAll(name).includes(value));
-    if (isPost && live !== "input" && reply.kind === "page" && !reply.refused && isUntouched) {
+    if (isPost && live !== "input" && reply.kind === "page" && !reply.refused && !unsent.has(form)) {
       HTMLFormElement.prototype.reset.call(form);
     }
   });
@@ -112,16 +125,33 @@ document.addEventListener("change", (event) => {
 
 document.addEventListener("input", (event) => {
   const form = formOf(event);
+  if (form !== null) {
+    unsent.add(form);
+  }
   if (form?.getAttribute("data-live") === "input") {
     clearTimeout(typingTimers.get(form));
     typingTimers.set(form, window.setTimeout(sendForm, TYPING_PAUSE, form, null));
   }
 });
 
+addEventListener("beforeunload", (event) => {
+  if (hasUnsent("[data-precious], [data-live][method=post]")) {
+    event.preventDefault();
+  }
+});
+
 document.addEventListener("click", (event) => {
+  // A double click means one press.
+  if (event.detail > 1 && targetOf(event, "form button:not([type=button], [data-repeats], #undo, #redo), a[href^='?']:not([data-repeats])") !== null) {
+    event.preventDefault();
+    return;
+  }
   const link = targetOf(event, "a[href^='?']");
   if (link !== null && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
+    if (hasUnsent("[data-precious]") && !confirm("What you have typed is not saved. Leave it?")) {
+      return;
+    }
     const address = link.getAttribute("href") ?? "";
     const into = partOf(link);
     void inTurn(() => request(address, { into }));

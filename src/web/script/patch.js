@@ -15,11 +15,11 @@ export function patch(element, html) {
  * @returns {string}
  */
 function keyOf(node) {
-  return node instanceof Element ? `${node.nodeName}#${node.getAttribute("id") ?? ""}` : node.nodeName;
+  return node instanceof Element ? `${node.nodeName}#${node.getAttribute(node.nodeName === "OPTION" ? "value" : "id") ?? ""}` : node.nodeName;
 }
 
 /**
- * Each new child continues the first unused old one with the same tag and id.
+ * Each new child continues the first unused old one with the same tag and id, or for an option, value.
  * @param {Node} parent
  * @param {Node} fresh
  */
