@@ -1,7 +1,10 @@
 //! Undo and redo, for each character and each set of rules.
 
 use super::store::{Change, Store};
-use crate::{diagnostic::Diagnostic, limits};
+use crate::{
+    diagnostic::{Code, Diagnostic},
+    limits,
+};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -74,6 +77,12 @@ impl History {
         let Some(deed) = from.last() else { return Ok(None) };
         let label = deed.label.clone();
         let changes: Vec<_> = deed.changes.iter().map(Change::reversed).collect();
+        if let Some(overtaken) = changes.iter().find(|change| change.check(&store.files()).is_err()) {
+            from.clear();
+            let message = format!("since then, `{}` was changed by something else", overtaken.path.display());
+            return Err(Diagnostic::new(Code::WriteFailed, message)
+                .help("going further would lose that change, so this is where it ends"));
+        }
         store.save(&changes)?;
         from.pop();
         to.push(Deed { label: label.clone(), changes });

@@ -72,7 +72,9 @@ fn show(visit: &mut Visit<'_>) -> Result<Reply, Error> {
 }
 
 fn failed(visit: &mut Visit<'_>, error: &Error) -> Reply {
-    let context = json!({ "problems": Notice::all(error) });
+    let file = visit.query.get("file");
+    let can_be_mended = visit.query.get("page") != "file" && visit.files.read(Path::new(file)).is_ok();
+    let context = json!({ "problems": Notice::all(error), "file": can_be_mended.then_some(file) });
     if visit.query.get("part").is_empty() {
         visit.page("failed.html", "That cannot be shown", context)
     } else {
