@@ -146,6 +146,36 @@ fn options_show_their_summaries_costs_and_refusals() {
 }
 
 #[test]
+fn the_sheet_has_figures_before_all_that_could_change_them_is_chosen() {
+    let choices =
+        "class = 'wizard'\nmethod = 'manual'\nscores = { str = 8, dex = 14, con = 13, int = 15, wis = 12, cha = 10 }";
+    let tab = tab().with("a.toml", format!("ruleset = 'fifth-edition'\n[choices]\n{choices}"));
+    tab.get(BUILD).says("Dexterity 14 +2").says("Hit points 7").says("Armor class 12");
+}
+
+#[test]
+fn loot_levels_and_a_magic_weapon_are_kept_in_play() {
+    let tab = tab().with("a.toml", BRUNNA);
+    let play = |fields: &[(&str, &str)]| tab.post("?page=play&file=a.toml", fields);
+    play(&[("do", "gain"), ("name", "xp"), ("value", "4000"), ("why", "The hoard")])
+        .ok()
+        .says("The hoard")
+        .says("A level is due");
+    play(&[("do", "give"), ("name", "equipment"), ("value", "dagger"), ("called", "Dawn")]).ok().says("Like Dagger");
+    play(&[("do", "set-own"), ("own", "dawn"), ("name", "damage"), ("value", "2d6")]).ok();
+    play(&[("do", "set-own"), ("own", "dawn"), ("name", "damage"), ("value", "lots")]).refused();
+    assert!(tab.read("a.toml").contains("damage = \"2d6\""));
+    play(&[("do", "bonus"), ("name", "hit_points"), ("value", "3"), ("why", "Blessed")]).ok();
+    assert_eq!(tab.character("a.toml")["values"]["hit_points"], 7 + 4 + 9 + 3 * 2 + 3);
+    let take_back = || play(&[("do", "take-back"), ("from", "bonuses"), ("at", "0"), ("of", "1")]);
+    take_back().ok().lacks("Blessed");
+    take_back().refused();
+    play(&[("do", "advance"), ("path", "level"), ("way", "down")]).ok().says("Kept for later");
+    play(&[("do", "advance"), ("path", "level"), ("way", "up")]).ok();
+    assert_eq!(tab.character("a.toml")["choices"]["hit_dice"], json!([7, 4, 9]));
+}
+
+#[test]
 fn a_dead_end_is_marked() {
     let looks_ahead = "[rule.has_calling]\ntry = ['folk', 'calling']\npasses = ['no_giant_thieves', 'no_knights']\n\
                        [rule.no_knights]\nrequire = \"calling != 'knight'\"";
