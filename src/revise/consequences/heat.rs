@@ -138,7 +138,8 @@ fn heat((chance, after): Figure<'_>, before: Option<Figure<'_>>) -> Heat {
         (Some(was), Some(is)) if before.sample.or(after.sample).is_some() => {
             odds::differ([(was, before.sample), (is, after.sample)])
         }
-        (was, is) => was != is,
+        // A change that is too small to print would read as "75.25% is now 75.25%".
+        (was, is) => was.map(percent) != is.map(percent),
     };
     Heat {
         chance: chance.map(percent),
