@@ -35,10 +35,7 @@ fn each_game_gives_at_least_200_names() {
 
 #[test]
 fn an_old_school_name_suits_race_and_sex() {
-    let tests = [
-        "name in race.names + race.names_for[sex]",
-        "name not in race.names_for[if sex == 'male' then 'female' else 'male']",
-    ];
+    let tests = ["name in race.names", "name not in race.names_for[if sex == 'male' then 'female' else 'male']"];
     all_pass(&OLD_SCHOOL_ROLLS, &tests);
 }
 
