@@ -1,6 +1,10 @@
 //! Reading one ruleset or overlay: its files, joined, and its header.
 
-use super::{BUILT_IN, Entry, Files, Location, Request, is_character, merge, shipped_files, shipped_id};
+use super::{
+    BUILT_IN, Entry, Files, Location, Request,
+    additions::{self, Addition},
+    is_character, merge, shipped_files, shipped_id,
+};
 use crate::{
     diagnostic::{Code, Diagnostic, Hint, Report, Source, printable, unbroken, words},
     limits,
@@ -23,6 +27,9 @@ pub(super) struct Layer {
     pub attribution: Option<String>,
     pub extends: Vec<Request>,
     pub tests: Option<Node>,
+    /// The release that it says it was written for.
+    pub release: Option<i64>,
+    pub additions: Vec<Addition>,
 }
 
 pub(super) struct LayerReader<'a> {
@@ -74,6 +81,8 @@ impl LayerReader<'_> {
             description: String::new(),
             attribution: None,
             extends: vec![],
+            release: None,
+            additions: vec![],
         };
         self.header(&mut layer)?;
         Some(layer)
@@ -164,6 +173,12 @@ impl LayerReader<'_> {
             layer.name = unbroken(&header.text("name", self.report).unwrap_or_default());
             layer.description = header.text("description", self.report).unwrap_or_default();
             layer.attribution = header.text("attribution", self.report);
+            layer.release = header.get("release").and_then(|node| self.report.keep(additions::read_release(node)));
+            if !layer.extends.is_empty() {
+                header.forbid(&["added_in"], "this is an overlay, and not a whole game", self.report);
+            } else if let Some(added_in) = header.get("added_in") {
+                layer.additions = additions::read(added_in, self.report);
+            }
         }
         if layer.name.is_empty() {
             layer.name = words::title(&layer.id.replace('-', " "));

@@ -1,7 +1,7 @@
 //! Following `extends` and the overlays asked for to a list of layers, and merging them into one document.
 
 use super::{
-    Entry, Files, Location, Request,
+    Entry, Files, Location, Request, additions,
     layer::{Layer, LayerReader},
     merge::{self, Edits},
     own, shipped_games, spreadsheets,
@@ -94,11 +94,13 @@ pub(crate) fn gather(requests: &[Request], files: &Files, report: &mut Report) -
     let is_parsed = report.unparsed.is_empty();
 
     let mut layers = layers.into_iter();
-    let Layer { mut root, number: base, .. } = layers.next()?;
+    let mut game = layers.next()?;
+    let mut edits = Edits::default();
+    additions::give_way(&mut game, layers.as_slice(), &mut edits);
+    let Layer { mut root, number: base, .. } = game;
     refuse_edits(&mut root, report);
     spreadsheets::expand(&mut root, None, &mut sheets, report)?;
     merge::change_own(&mut root, report);
-    let mut edits = Edits::default();
     for mut layer in layers {
         spreadsheets::expand(&mut layer.root, Some(&root), &mut sheets, report)?;
         let builds_on = |earlier: u16| {

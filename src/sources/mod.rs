@@ -1,5 +1,6 @@
 //! Where text comes from (memory, the disk, or what is shipped), and merging overlays into one document.
 
+mod additions;
 mod declared;
 mod disk;
 mod files;
@@ -12,6 +13,7 @@ mod shipped;
 mod spreadsheets;
 mod survey;
 
+pub(crate) use additions::RELEASE;
 #[cfg(feature = "cli")]
 pub(crate) use disk::canonical;
 pub use files::Files;

@@ -62,6 +62,8 @@ pub(crate) const RULESET: Keys = &[
     DESCRIPTION,
     ("attribution", "A notice, such as a licence asks for, to put on everything that is printed."),
     ("extends", "The ruleset or overlays that this one changes."),
+    ("release", "The release whose games this overlay was written for. Ids that are newer give way to its own."),
+    ("added_in", "The ids that a game has gained in each release: `added_in.2 = [\"choice.luck\"]`."),
     ("steps", "The steps and choices of character creation, in order."),
 ];
 

@@ -14,6 +14,8 @@ pub(crate) struct Edits {
     pub removed: Vec<(String, Span)>,
     /// The warnings that only `check` gives.
     pub remarks: Vec<Diagnostic>,
+    /// The game's rules that are newer than an overlay on it.
+    pub newer_rules: Vec<String>,
     /// Oldest first.
     renamed: Vec<Rename>,
 }
