@@ -42,6 +42,7 @@ impl Starter<'_> {
                 let extends = base.locations.first().map(|location| location.written_in(sources::folder_of(&file)));
                 include_str!("templates/overlay.toml")
                     .replace("\"NAME\"", &name)
+                    .replace("\"RELEASE\"", &sources::RELEASE.to_string())
                     .replace("\"BASE\"", &quoted(&extends.unwrap_or_default()))
                     .replace(
                         "# EXAMPLE",

@@ -22,7 +22,8 @@ pub(super) const KEYS: [&str; 2] = ["name", "description"];
 /// The text of an overlay that changes nothing yet.
 pub(crate) fn blank_overlay(extends: &[&str], name: &str) -> String {
     format!(
-        "[ruleset]\nformat  = 1\nname    = {}\nextends = {}\n",
+        "[ruleset]\nformat  = 1\nrelease = {}\nname    = {}\nextends = {}\n",
+        sources::RELEASE,
         Written::from(name).to_toml(),
         names(extends).to_toml()
     )

@@ -62,7 +62,7 @@ fn a_shipped_game_gets_an_overlay_with_its_first_change_and_loses_it_on_undo() {
     assert_eq!(tab.bytes("my-old-school.toml"), None);
     let page = set(&tab, &address, "race/dwarf/level_limit/paladin", "8").ok();
     assert!(page.html.contains("title=\"Was empty\">8<"));
-    let written = "[ruleset]\nformat  = 1\nname    = \"My Old School\"\nextends = \"old-school\"\n\n[race.dwarf]\nlevel_limit.paladin = 8\n";
+    let written = "[ruleset]\nformat  = 1\nrelease = 2\nname    = \"My Old School\"\nextends = \"old-school\"\n\n[race.dwarf]\nlevel_limit.paladin = 8\n";
     assert_eq!(tab.read("my-old-school.toml"), written);
     assert!(include_str!("../../docs/workbench.md").contains(written));
     tab.get("?page=workbench&game=old-school").says("for Paladin none → is now 8");

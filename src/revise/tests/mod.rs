@@ -11,7 +11,7 @@ use super::{Edit, Manuscript, Place, blank_overlay};
 use crate::sources::Files;
 use std::path::Path;
 
-const HEADER: &str = "[ruleset]\nformat  = 1\nname    = \"Ours\"\nextends = \"old-school\"\n";
+const HEADER: &str = "[ruleset]\nformat  = 1\nrelease = 2\nname    = \"Ours\"\nextends = \"old-school\"\n";
 
 /// The first file is the rules, or if it is in a folder, that folder is.
 fn open(texts: &[(&str, &str)]) -> Manuscript {
