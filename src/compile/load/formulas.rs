@@ -1,6 +1,6 @@
 //! `[formula.*]`: formulas with a name and inputs. Each is checked where it is used, since its types come from there.
 
-use super::{Loader, names, sections::FORMULAS};
+use super::{Loader, names, removals, sections::FORMULAS};
 use crate::{
     compile::{
         Log,
@@ -70,7 +70,10 @@ pub(super) fn check_unused(loader: &mut Loader<'_>) {
     let unused: Vec<_> =
         (0..loader.book.formulas.len()).filter(|&at| !loader.log.is_used(&loader.book.formulas[at].about)).collect();
     for &at in &unused {
-        named::check_alone(&mut loader.checker(&Scope::default()), at);
+        let checker = &mut loader.checker(&Scope::default());
+        if !removals::are_named(checker, |checker| named::check_alone(checker, at)) {
+            named::check_alone(checker, at);
+        }
     }
     for about in unused.iter().map(|&at| &loader.book.formulas[at].about).take(limits::DIAGNOSTICS) {
         if about.span.source.path.is_some() && !loader.log.is_used(about) {

@@ -2,11 +2,12 @@
 
 mod parts;
 
-use super::{Entry, Loader, each, names};
+use super::{Entry, Loader, each, names, removals::unless_removed};
 use crate::{
     compile::check::{Checker, Scope},
     diagnostic::{Code, Diagnostic, words},
     model::{Access, AddedTo, Formula, Item, Members, Op, Rulebook, SheetSection, Style, Type},
+    sources::BUILT_IN,
     syntax::{
         document::{Data, Node, Section, Text},
         keys,
@@ -132,7 +133,15 @@ fn members(checker: &mut Checker<'_>, owner: &Node) -> Members {
 }
 
 pub(super) fn items(checker: &mut Checker<'_>, owner: &Node) -> Vec<Item> {
-    owner.listed("show").iter().filter_map(|node| checker.scoped(|checker| item(checker, node))).collect()
+    let read = |node: &Node| {
+        // A release may add to what a shipped game shows, so an overlay cannot be asked to clear it all away.
+        if node.span.source.name.starts_with(BUILT_IN) {
+            unless_removed(checker, |checker| item(checker, node))
+        } else {
+            checker.scoped(|checker| item(checker, node))
+        }
+    };
+    owner.listed("show").iter().filter_map(read).collect()
 }
 
 fn item(checker: &mut Checker<'_>, node: &Node) -> Option<Item> {

@@ -20,6 +20,7 @@ mod member_tests;
 mod names;
 mod options;
 mod random;
+mod removals;
 mod roll_tables;
 mod rules;
 mod sections;
@@ -58,6 +59,8 @@ struct Loader<'d> {
     root: &'d Node,
     sections: &'d Sections<'d>,
     renames: Renames<'d>,
+    /// The game's rules that are newer than an overlay on it.
+    newer_rules: &'d [String],
     /// Where each kind, option and choice is written, by its id.
     kind_nodes: Vec<&'d Node>,
     option_nodes: Vec<&'d Node>,
@@ -131,6 +134,7 @@ fn build_knowing(
         root,
         sections: &sections,
         renames,
+        newer_rules: &edits.newer_rules,
         kind_nodes: vec![],
         option_nodes: vec![],
         choice_nodes: vec![],

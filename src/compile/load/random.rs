@@ -1,6 +1,6 @@
 //! The `random` of a choice: how `roll` fills it.
 
-use super::{choice_rules::add_candidate, types};
+use super::{choice_rules::add_candidate, removals::unless_removed, types};
 use crate::{
     compile::check::Checker,
     diagnostic::{Code, Diagnostic},
@@ -19,11 +19,11 @@ pub(super) fn read(checker: &mut Checker<'_>, node: &Node, choice: &Choice) -> R
     if choice.shape != Shape::List || choice.kinds().is_empty() {
         section.forbid(&["picks", "keep"], "the choice is not a list of options", checker.log);
     }
-    let from = node.get("from").map(|from| source(checker, from, &choice.answer));
+    let from = unless_removed(checker, |checker| Some(source(checker, node.get("from")?, &choice.answer)));
     let keep = checker.optional(node, "keep", &Type::Bool);
     let lines = node.listed("picks").iter();
-    let rounds = lines.filter_map(|line| checker.scoped(|checker| round(checker, line, choice))).collect();
-    let weight = checker.scoped(|checker| {
+    let rounds = lines.filter_map(|line| unless_removed(checker, |checker| round(checker, line, choice))).collect();
+    let weight = unless_removed(checker, |checker| {
         // An option's choice can have its kind's id. Its answer is not made yet, so the name can only mean the candidate.
         if let [kind] = *choice.kinds()
             && choice.shape == Shape::Single

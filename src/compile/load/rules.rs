@@ -1,6 +1,6 @@
 //! `[rule.*]`.
 
-use super::{Entry, Loader, each, names};
+use super::{Entry, Loader, each, names, removals};
 use crate::{
     compile::check::Scope,
     diagnostic::{Code, Diagnostic, Severity},
@@ -15,7 +15,8 @@ const SEVERITIES: [(&str, Severity); 3] =
     [("error", Severity::Error), ("warning", Severity::Warning), ("note", Severity::Note)];
 
 pub(super) fn define(loader: &mut Loader<'_>) {
-    for &entry in loader.section("rule") {
+    let rules: Vec<_> = loader.section("rule").iter().copied().filter(|&rule| !is_left_out(loader, rule)).collect();
+    for &entry in &rules {
         declare(loader, entry);
     }
     for (old, new) in loader.renames.within(&["rule"]) {
@@ -23,11 +24,22 @@ pub(super) fn define(loader: &mut Loader<'_>) {
             loader.book.rule_names.entry(old.into()).or_insert(rule);
         }
     }
-    for (at, (_, node)) in loader.section("rule").iter().enumerate() {
+    for (at, (_, node)) in rules.iter().enumerate() {
         if let Some(section) = Section::new(node, "a rule", keys::RULE, loader.log) {
             define_rule(loader, at, &section);
         }
     }
+}
+
+/// An overlay cannot have known to remove a rule that is newer than itself, along with what the rule is about.
+fn is_left_out(loader: &mut Loader<'_>, (id, node): Entry<'_>) -> bool {
+    loader.newer_rules.iter().any(|newer| newer == id)
+        && removals::are_named(&loader.checker(&Scope::default()), |checker| {
+            each::read(checker, node);
+            checker.condition(node, "when");
+            checker.condition(node, "require");
+            checker.message(node, "message");
+        })
 }
 
 /// Gives a rule its id, so that a rule that looks ahead can name it.

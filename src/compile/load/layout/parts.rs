@@ -2,11 +2,7 @@
 
 use super::{formula_item, labelled_item, members};
 use crate::{
-    compile::{
-        Log,
-        check::{Checker, Scope},
-    },
-    diagnostic::Diagnostic,
+    compile::{check::Checker, load::removals::unless_removed},
     model::{Item, Members, Part, PartyRow},
     syntax::{
         document::{Node, Section},
@@ -15,30 +11,11 @@ use crate::{
 };
 
 pub(super) fn line(checker: &mut Checker<'_>, line: &Node) -> Vec<Part> {
-    line.one_or_more().iter().filter_map(|node| unless_removed(checker, node, line_part)).collect()
+    line.one_or_more().iter().filter_map(|node| unless_removed(checker, |checker| line_part(checker, node))).collect()
 }
 
 pub(super) fn party(checker: &mut Checker<'_>, party: &Node) -> Vec<PartyRow> {
-    party.one_or_more().iter().filter_map(|node| unless_removed(checker, node, party_row)).collect()
-}
-
-/// A part that names something which an overlay has removed goes with it.
-fn unless_removed<T>(
-    checker: &mut Checker<'_>,
-    node: &Node,
-    read: fn(&mut Checker<'_>, &Node) -> Option<T>,
-) -> Option<T> {
-    let book = checker.book;
-    if !book.removed.is_empty() {
-        let mut trial = Log::default();
-        read(&mut Checker::new(book, &mut trial, &Scope::default()), node);
-        let errors = trial.take_errors();
-        let mut labels = errors.iter().flat_map(Diagnostic::labels);
-        if labels.any(|label| book.removed.values().any(|removal| *removal == label.span)) {
-            return None;
-        }
-    }
-    checker.scoped(|checker| read(checker, node))
+    party.one_or_more().iter().filter_map(|node| unless_removed(checker, |checker| party_row(checker, node))).collect()
 }
 
 fn line_part(checker: &mut Checker<'_>, node: &Node) -> Option<Part> {
