@@ -2,11 +2,14 @@
 
 use crate::{
     diagnostic::{Code, Diagnostic, Report, words},
+    sources::BUILT_IN,
     syntax::document::{Data, Node},
 };
 use rustc_hash::FxHashSet;
 
 const KEYS: [&str; 2] = ["add", "remove"];
+/// The lists whose entries have no id, and which a release may word anew in a shipped game.
+const WORDED: [&str; 4] = ["show", "picks", "line", "party"];
 
 /// Whether `node` changes the list `old`. Where there is no list, it must say nothing else.
 pub(super) fn is_edit(old: Option<&Node>, node: &Node) -> bool {
@@ -40,10 +43,15 @@ pub(super) fn edited(start: Option<&Node>, edit: &Node, report: &mut Report) -> 
 }
 
 pub(super) fn remove(list: &mut Node, unwanted: &[Node], report: &mut Report) {
+    let may_be_reworded = list.span.source.name.starts_with(BUILT_IN) && WORDED.contains(&list.key.text());
     let Data::List(entries) = &mut list.data else { return };
     let mut kept: FxHashSet<_> = entries.iter().map(Content::loose).collect();
     for gone in unwanted {
         if kept.remove(&Content::loose(gone)) {
+            continue;
+        }
+        if may_be_reworded && let Some(entry) = showing(entries, gone) {
+            kept.remove(&Content::loose(entry));
             continue;
         }
         let mut error = Diagnostic::new(Code::UnknownName, format!("the list has no {} to remove", gone.span.text()))
@@ -53,9 +61,18 @@ pub(super) fn remove(list: &mut Node, unwanted: &[Node], report: &mut Report) {
             let left = entries.iter().filter(|entry| kept.contains(&Content::loose(entry)));
             error = error.suggest(gone.as_text().unwrap_or(""), left.filter_map(Node::as_text));
         }
+        if may_be_reworded {
+            error = error.warning();
+        }
         report.push(error.or_help("copy the entry exactly"));
     }
     entries.retain(|entry| kept.contains(&Content::loose(entry)));
+}
+
+/// The entry that shows a formula, with a label or other keys around it.
+fn showing<'n>(entries: &'n [Node], formula: &Node) -> Option<&'n Node> {
+    let formula = Content::loose(formula);
+    entries.iter().find(|entry| entry.get("value").is_some_and(|value| Content::loose(value) == formula))
 }
 
 /// What an entry says, without where it is written.
