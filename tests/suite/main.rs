@@ -35,6 +35,7 @@ mod memory;
 mod newcomers;
 mod odds;
 mod old_school;
+mod older_overlays;
 mod overlays;
 mod play;
 #[cfg(unix)]
