@@ -99,3 +99,26 @@ fn format_1_files_load_whole() {
         assert_eq!((&current["status"], &current["choices"]), (&"legal".into(), &saved["choices"]), "{name}");
     }
 }
+
+/// `tests/format-1-additions/` is frozen too. It holds what the second release added to the format.
+#[test]
+fn format_1_additions_load_whole() {
+    let folder = project("tests/format-1-additions");
+    run(&format!("test \"{}\"", folder.join("marches").display())).ok().says("1 passed");
+    let mut characters = entries(&folder);
+    characters.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    assert!(characters.len() >= 5);
+    for expected in characters {
+        let saved: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(&expected).unwrap()).unwrap();
+        let sheet = run(&format!("sheet \"{}\" --format json", expected.with_extension("toml").display())).ok().json();
+        assert_holds(&sheet, &saved, &expected.display().to_string());
+    }
+}
+
+/// A later release may add keys, but not lose or change one.
+fn assert_holds(found: &serde_json::Value, saved: &serde_json::Value, path: &str) {
+    let Some(keys) = saved.as_object() else { return assert_eq!(found, saved, "{path}") };
+    for (key, saved) in keys {
+        assert_holds(&found[key], saved, &format!("{path} {key}"));
+    }
+}
