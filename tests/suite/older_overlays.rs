@@ -189,3 +189,17 @@ fn removing_an_entry_that_a_game_has_reworded_still_loads() {
     let overlay = "[ruleset]\nextends = 'heritage'\n[sheet.progress]\nshow = { remove = ['trait_points'] }";
     folder().with("ours.toml", overlay).run("check ours.toml").ok().says("the list has no 'trait_points' to remove");
 }
+
+#[test]
+fn roll_takes_up_what_an_overlay_adds() {
+    let katana = "[weapon.katana]\nname = 'Katana'\ndamage = '1d12'\ncost = 5";
+    for (game, addition, setting, id) in [
+        ("old-school", format!("{katana}\nvs_large = '1d12'"), "class=fighter", "katana"),
+        ("heritage", format!("{katana}\ngroup = 'simple'"), "role=mage", "katana"),
+        ("heritage", "[trait.zeal]\nname = 'Zeal'\ncost = 1\nusual = 50".into(), "trait_points=20", "zeal"),
+    ] {
+        let folder = folder().with("ours.toml", format!("[ruleset]\nextends = '{game}'\n{addition}"));
+        let rolled = folder.run(&format!("roll ours.toml --set {setting} --count 10 --seed 1 --format json")).ok();
+        assert!(rolled.out.lines().filter(|character| character.contains(id)).count() >= 3, "{addition}");
+    }
+}
