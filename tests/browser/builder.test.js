@@ -111,13 +111,13 @@ for (const [host, start] of Object.entries(HOSTS)) {
     await page.keyboard.press("Enter");
     await settled(page);
     await tabTo("Search");
-    await page.keyboard.type("magic miss", { delay: 40 });
-    await page.getByRole("button", { name: "Mage Armor", exact: true }).waitFor({ state: "detached" });
-    await tabTo("Magic Missile");
+    await page.keyboard.type("ray of fr", { delay: 40 });
+    await page.getByRole("button", { name: "Mage Hand", exact: true }).waitFor({ state: "detached" });
+    await tabTo("Ray of Frost");
     await page.keyboard.press("Enter");
     await settled(page);
     assert.notEqual(await page.evaluate(() => document.activeElement.nodeName), "BODY");
-    assert.deepEqual((await saved(page, place)).choices.spellbook, ["magic_missile"]);
+    assert.deepEqual((await saved(page, place)).choices.cantrips, { wizard: ["ray_of_frost"] });
     assert.match(place.read("download/character.toml"), /^# Ours\n/);
   });
 }
