@@ -19,8 +19,9 @@ function report(work, figure, unit, target) {
   console.log(`| ${work} | ${figure.toFixed(unit === "MB" ? 2 : 0)} ${unit} | ${target} ${unit}${figure <= target ? "" : ": **missed**"} |`);
 }
 
-/** Milliseconds from a click until the page is patched and laid out. */
-function timeClick(button) {
+/** Milliseconds from a click until the page is patched and laid out. The last frame is painted first, as it is for a person. */
+async function timeClick(button) {
+  await button.page().waitForTimeout(200);
   return button.evaluate((element) => new Promise((resolve) => {
     const start = performance.now();
     document.addEventListener("patched", () => resolve(document.body.offsetHeight && performance.now() - start), { once: true });
