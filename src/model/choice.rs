@@ -19,6 +19,8 @@ pub(crate) struct Choice {
     pub once: bool,
     /// Whether it says how many of its option one entry stands for.
     pub counts_copies: bool,
+    /// Its answer in a gift that does not say, if that is not its `default`.
+    pub gift_default: Option<bool>,
     /// Whether it is rolled on a table with a row that gives nothing.
     pub may_be_nothing: bool,
     /// Whether each entry sees the character as it stood before that entry.

@@ -159,6 +159,7 @@ pub(crate) const CHOICE: Keys = &[
     ("optional", "`true` if it may be left out, and is then `none`."),
     ("once", "`true` if it is made once, so that changing it later draws a warning."),
     ("copies", "`true` if it says how many of its option one entry stands for, as a quantity does."),
+    ("gift_default", "On a yes/no that an option asks for: its answer in a gift, in place of `default`."),
     ("random", "How `roll` fills it: `true`, `false`, or `weight`, `from`, `picks` and `keep`."),
 ];
 

@@ -486,3 +486,32 @@ fn a_reminder_after_an_edit_quotes_no_file() {
     let said = table().run("edit ash.toml --gain xp=100").ok().says("note[reminder]: A level is due").all();
     assert!(!said.contains("game.toml"), "{said}");
 }
+
+#[test]
+fn a_gift_can_have_a_default_of_its_own() {
+    let folder = table();
+    folder.replace("game.toml", "default = false }", "default = true, gift_default = false }");
+    edit(&folder, "--set pack=sword");
+    let ash = edit(&folder, "--give pack=maul --add pack=sword");
+    assert_eq!(gold(&ash), 30);
+    assert!(folder.read("ash.toml").contains(r#"{ id = "maul", wielded = false }"#));
+    refused(&folder, "--set pack.maul.wielded=yes");
+    refused(&folder, "--give 'pack={id=\"torch\", wielded=true}'");
+    assert_eq!(edit(&folder, "--take-back log")["choices"]["pack"].as_array().unwrap().len(), 2);
+
+    folder.replace("game.toml", "copies = true", "gift_default = false");
+    folder.run("check game.toml").ends(1).says("it goes on a yes/no that an option asks for");
+}
+
+#[test]
+fn fifth_edition_armor_that_is_given_is_carried_until_it_is_put_on() {
+    let folder = folder();
+    folder.run("roll fifth-edition --seed 1 --set class=wizard -o ash.toml").ok();
+    let before = folder.run("sheet ash.toml --format json").ok().json()["values"].clone();
+    let carried = edit(&folder, "--give equipment=plate_armor");
+    assert_eq!(carried["values"]["armor_class"], before["armor_class"]);
+    let worn = edit(&folder, "--set equipment.plate_armor.equipped=yes");
+    assert_eq!(worn["values"]["armor_class"], 18);
+    assert_eq!(gold(&worn), &before["gold"]["left"]);
+    assert_eq!(gold(&edit(&folder, "--lose equipment=plate_armor")), &before["gold"]["left"]);
+}

@@ -13,7 +13,7 @@ use crate::{
         handouts::{Account, Bonus, LogEntry, Sum, Thing},
         place,
     },
-    model::{ChoiceId, Ruleset, Value},
+    model::{ChoiceId, Pick, Ruleset, Value},
     number::Number,
 };
 
@@ -102,8 +102,11 @@ impl Character<'_> {
         let entries = self.entries_named(setting, reader);
         let mistakes = reader.log.take_errors().into_iter().map(offer_keepsake);
         reader.log.extend(earlier.into_iter().chain(mistakes).collect());
-        let entries = entries?;
-        self.add_entries(setting, &[], reader);
+        let entries: Vec<_> = entries?.iter().map(|entry| as_gift(self.ruleset, entry)).collect();
+        self.add_entries(setting, &[], reader)?;
+        let mut held = self.entries_at(&Path::to(list));
+        held.truncate(held.len().saturating_sub(entries.len()));
+        self.put(&Path::to(list), held.iter().chain(&entries).cloned().collect());
         Some(entries.into_iter().map(|entry| Thing::Entry(list, entry)).collect())
     }
 
@@ -158,6 +161,16 @@ impl Character<'_> {
             }
         }
     }
+}
+
+/// An entry with the answers that the rules give to a gift, where it has none of its own.
+fn as_gift(ruleset: &Ruleset, entry: &Value) -> Value {
+    let Some(option) = entry.option() else { return entry.clone() };
+    let answer = |(at, choice): (usize, ChoiceId)| match ruleset[choice].gift_default {
+        Some(default) if !entry.answer(at).is_there() => Value::Bool(default),
+        Some(_) | None => entry.answer(at).clone(),
+    };
+    Pick::with(option, ruleset.answered(option).enumerate().map(answer).collect()).into()
 }
 
 /// The place of an account whose default is a formula.

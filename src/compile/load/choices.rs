@@ -87,6 +87,7 @@ fn declare_choice<'d>(loader: &mut Loader<'d>, entry @ (_, node): Entry<'d>, own
         fractions: node.flag("fractions", loader.log),
         once: node.flag("once", loader.log),
         counts_copies: node.flag("copies", loader.log),
+        gift_default: node.has("gift_default").then(|| node.flag("gift_default", loader.log)),
         may_be_nothing: roll_tables::may_be_nothing(loader, node),
         in_order: node.flag("in_order", loader.log) || node.has("while"),
         is_traced: false,
@@ -153,6 +154,14 @@ fn check_marks(section: &Section<'_>, choice: &Choice, owner: Option<KindId>, lo
     let is_one_number = choice.shape == Shape::Single && matches!(choice.answer, Type::Number | Type::Any);
     if owner.is_none() || !is_one_number {
         section.forbid(&["copies"], "it marks a number that an option asks for, such as `choose.quantity`", log);
+    }
+    let is_one_yes_or_no = choice.shape == Shape::Single && matches!(choice.answer, Type::Bool | Type::Any);
+    if owner.is_none() || !is_one_yes_or_no {
+        section.forbid(
+            &["gift_default"],
+            "it goes on a yes/no that an option asks for, such as `choose.equipped`",
+            log,
+        );
     }
 }
 

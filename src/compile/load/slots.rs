@@ -114,6 +114,7 @@ fn add(book: &mut Rulebook, grant: GrantId, option: OptionId, key: String) {
         fractions: false,
         once: false,
         counts_copies: false,
+        gift_default: None,
         namesake: id,
         grant: Some(grant),
         rules: ChoiceRules { default: Some(default), ..ChoiceRules::default() },
