@@ -76,7 +76,7 @@ fn repetition(book: &Rulebook, repeat: Repetition, does: &Behaviour) -> Option<T
 
 pub(super) fn effect(book: &Rulebook, effect: &Effect) -> Text {
     let value = &book[effect.target];
-    let family = value.each.as_ref().filter(|_| effect.member.is_none());
+    let family = if effect.member.is_none() { value.each.as_ref() } else { None };
     let context = &Context::new(book, effect.owner).within(family);
     let mut target = match &effect.member {
         Some(member) => member_of_value(context, effect.target, member).text,

@@ -85,12 +85,15 @@ fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text
     let rules = &choice.rules;
     let said = |formula: &Formula| noun(context, formula).text;
     let mut task = task(context, choice);
-    let plain_default = rules.default.as_ref().and_then(Formula::as_constant).filter(|_| !choice.shape.has_entries());
-    if let Some(default) = plain_default {
+    if let Some(default) = rules.default.as_ref().and_then(Formula::as_constant)
+        && !choice.shape.has_entries()
+    {
         task.push(say![" (", constants::value(context.book, default), " unless you say otherwise)"]);
     }
     let mut sentences = vec![with_conditions(context, choice, task)];
-    if let Some(count) = rules.count.as_ref().filter(|_| fixed_count(choice).is_none()) {
+    if let Some(count) = &rules.count
+        && fixed_count(choice).is_none()
+    {
         let lead = match (&rules.goes_on, &rules.roll) {
             (Some(_), _) => "the most that you can have is ",
             (None, Some(_)) => "that number is ",
@@ -104,7 +107,9 @@ fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text
     if let Some(numbers) = &rules.arrange {
         sentences.push(say![arranging(context, numbers), if rules.roll.is_some() { " instead" } else { "" }]);
     }
-    if let Some(range) = rules.range.as_ref().filter(|_| !is_range_in_task(choice)) {
+    if let Some(range) = &rules.range
+        && !is_range_in_task(choice)
+    {
         let lead = if matches!(bare(range).op, Op::Field(..)) { "it must be within " } else { "it can be " };
         sentences.push(say![lead, said(range)]);
     }
