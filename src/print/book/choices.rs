@@ -85,9 +85,9 @@ fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text
     let rules = &choice.rules;
     let said = |formula: &Formula| noun(context, formula).text;
     let mut task = task(context, choice);
-    if let Some(default) = rules.default.as_ref().and_then(Formula::as_constant)
-        && !choice.shape.has_entries()
-    {
+    let plain_default =
+        if choice.shape.has_entries() { None } else { rules.default.as_ref().and_then(Formula::as_constant) };
+    if let Some(default) = plain_default {
         task.push(say![" (", constants::value(context.book, default), " unless you say otherwise)"]);
     }
     let mut sentences = vec![with_conditions(context, choice, task)];
