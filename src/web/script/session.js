@@ -84,7 +84,8 @@ function showPage(page, replace) {
   const isElsewhere = view !== undefined && currentView() !== view;
   if (isElsewhere && !replace) {
     history.pushState(null, "", page.address);
-  } else {
+  } else if (new URL(page.address, location.href).href !== location.href) {
+    // Safari throws if this is called a hundred times in quick succession.
     history.replaceState(null, "", page.address);
   }
   if (isElsewhere) {
