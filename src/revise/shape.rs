@@ -3,7 +3,7 @@
 use super::{
     edition::Edition,
     place::{AMOUNT, DOES, OPERATIONS, Place},
-    written::Written,
+    written::{Written, entry_position},
 };
 use crate::{
     model::{Global, KindId, Rulebook, Type},
@@ -87,22 +87,12 @@ impl Shape {
 
 /// The keys that the language gives to what is at a place.
 pub(super) fn keys_at(edition: &Edition, place: &Place) -> Keys {
-    match place.words()[..] {
-        ["ruleset"] => keys::RULESET,
-        ["kind", _] => keys::KIND,
-        ["kind", _, "fields", _] => keys::FIELD,
+    let mut path = place.words();
+    path.retain(|key| entry_position(key).is_none());
+    match path[..] {
+        // An author's kind wins over a newer section of the same id.
         [kind, _] if edition.kind(kind).is_some() => keys::OPTION,
-        ["effect", _] | [_, _, "effect", _] => keys::EFFECT,
-        ["choice", _] | [_, _, "choose", _] => keys::CHOICE,
-        [_, _, "requires", _] => keys::REQUIREMENT,
-        [_, _, "grants", _] | [_, _, "at", _, _] => keys::GRANT,
-        ["table", _] => keys::TABLE,
-        ["value", _] => keys::VALUE,
-        ["formula", _] => keys::FORMULA,
-        ["rule", _] => keys::RULE,
-        ["budget", _] => keys::BUDGET,
-        ["step", _] => keys::STEP,
-        _ => &[],
+        _ => keys::under(&path),
     }
 }
 

@@ -10,6 +10,39 @@ pub(crate) fn has(keys: Keys, name: &str) -> bool {
     names(keys).any(|known| known == name)
 }
 
+/// The fixed keys that a rule file can have under a path, which leaves out the positions in lists.
+pub(crate) fn under(path: &[&str]) -> Keys {
+    match path {
+        [] => SECTIONS,
+        ["ruleset"] => RULESET,
+        ["sheet"] => SHEET,
+        ["test", _] => TEST,
+        ["test" | "remove" | "rename" | "convert" | "stacking", ..] => &[],
+        ["kind", _, "fields", _] => FIELD,
+        ["choice", _] | [.., "choose", _] => CHOICE,
+        [.., "effect", _] => EFFECT,
+        ["kind", _] => KIND,
+        ["table", _] => TABLE,
+        ["value", _] => VALUE,
+        ["formula", _] => FORMULA,
+        ["rule", _] => RULE,
+        ["budget", _] => BUDGET,
+        ["step", _] => STEP,
+        ["sheet", "line"] => LINE_PART,
+        ["sheet", "party"] => PARTY_ROW,
+        ["sheet", _] => SHEET_SECTION,
+        [_, _] => OPTION,
+        [.., "columns"] => COLUMN,
+        [_, _, "repeat"] => REPETITION,
+        [.., "random"] => RANDOM,
+        [.., "picks"] => ROUND,
+        [.., "show"] => ITEM,
+        [.., "requires"] => REQUIREMENT,
+        [_, _, "grants"] | [_, _, "at", _] => GRANT,
+        _ => &[],
+    }
+}
+
 const NAME: (&str, &str) = ("name", "The name to show.");
 const DESCRIPTION: (&str, &str) = ("description", "A sentence or two for players.");
 const EACH: (&str, &str) = ("each", "A kind, or a formula that gives a list: one member for each.");
