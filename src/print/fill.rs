@@ -54,14 +54,14 @@ pub(super) fn title(evaluator: &Evaluator<'_>) -> String {
     given_title(evaluator).unwrap_or_else(|| UNNAMED.into())
 }
 
-/// Without a title in the layout, the first answer that is text will do, unless it is rolled on a table.
+/// Without a title in the layout, the first answer that is text will do, unless only a table can give it.
 pub(super) fn given_title(evaluator: &Evaluator<'_>) -> Option<String> {
     let ruleset = evaluator.ruleset;
     let mut decisions = ruleset
         .schedule
         .order
         .iter()
-        .filter(|&&choice| ruleset[choice].rules.rows.is_none())
+        .filter(|&&choice| ruleset[choice].rules.rows.is_none() || ruleset[choice].free)
         .map(|&choice| evaluator.decision(choice));
     let title = match &ruleset.layout.title {
         Some(title) => evaluator.text(title, &Frame::TOP),
