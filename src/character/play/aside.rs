@@ -3,7 +3,7 @@
 use super::AsideLine;
 use crate::{
     compile::Log,
-    diagnostic::{Code, Diagnostic},
+    diagnostic::{Code, Diagnostic, words},
     model::{ChoiceId, Global, Ruleset, Shape, Type},
     number::Number,
     syntax::{
@@ -59,20 +59,47 @@ pub(super) fn to_json(ruleset: &Ruleset, entry: &[Aside]) -> Json {
 }
 
 pub(super) fn lines(ruleset: &Ruleset, all: &[Aside]) -> Vec<AsideLine> {
-    let shown = |aside: &Aside| {
-        let name = aside.answer.get("id").unwrap_or(&aside.answer);
-        format!("{} = {}", aside.path, name.to_string().replace('"', ""))
-    };
+    let setting = |aside: &Aside| format!("{} = {}", aside.path, bare(&aside.answer).to_string().replace('"', ""));
+    let in_words = |aside: &Aside| format!("{}: {}", aside.place_in_words(ruleset), answer_in_words(&aside.answer));
     let line = |run: &[Aside]| AsideLine {
         until: format!("{} {}", ruleset[run[0].level].about.id, run[0].until),
-        what: run.iter().map(shown).collect::<Vec<_>>().join(", "),
+        what: run.iter().map(setting).collect::<Vec<_>>().join(", "),
+        in_words: run.iter().map(in_words).collect::<Vec<_>>().join("; "),
     };
     all.chunk_by(Aside::waits_with).map(line).collect()
+}
+
+/// An option without its own answers.
+fn bare(answer: &Json) -> &Json {
+    answer.get("id").unwrap_or(answer)
+}
+
+fn answer_in_words(answer: &Json) -> String {
+    match bare(answer) {
+        Json::String(id) => words::title(id),
+        Json::Bool(is_so) => if *is_so { "yes" } else { "no" }.into(),
+        Json::Array(parts) => parts.iter().map(answer_in_words).collect::<Vec<_>>().join(", "),
+        Json::Object(parts) => {
+            let part = |(key, part)| format!("{} {}", words::title(String::as_str(key)), answer_in_words(part));
+            parts.iter().map(part).collect::<Vec<_>>().join(", ")
+        }
+        other @ (Json::Null | Json::Number(_)) => other.to_string(),
+    }
 }
 
 impl Aside {
     fn waits_with(&self, other: &Self) -> bool {
         self.level == other.level && self.until == other.until
+    }
+
+    /// The first and the last part of its path say the most.
+    fn place_in_words(&self, ruleset: &Ruleset) -> String {
+        let root = self.root(ruleset).map_or(&self.path, |root| &ruleset[root].about.name);
+        match self.path.rsplit_once('.') {
+            None => root.clone(),
+            Some((_, position)) if position.parse::<usize>().is_ok() => format!("{root} {position}"),
+            Some((_, inner)) => words::title(inner),
+        }
     }
 
     /// The top-level choice that it belongs to.

@@ -68,7 +68,10 @@ pub struct OwnLine {
 pub struct AsideLine {
     /// Such as `level 4`.
     pub until: String,
+    /// As settings, such as `hit_dice.4 = 6`.
     pub what: String,
+    /// The same for a player, such as `Hit dice 4: 6`.
+    pub in_words: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
