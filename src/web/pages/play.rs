@@ -19,7 +19,6 @@ use crate::{
     },
 };
 use serde_json::json;
-use std::path::Path;
 
 pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let opened = Opened::named(visit)?;
@@ -29,15 +28,17 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let played = InPlay::of(&evaluation);
     let lists: Vec<_> = menu.lists.iter().map(|list| Form::field_of(&evaluation, &list.id, &progress)).collect();
     let own_fields: Vec<_> = played.own.iter().map(|own| copies::fields(&opened.ruleset, &own.kind, &own.id)).collect();
-    let own_path = visit.files.canonical(Path::new(visit.query.get("file")));
+    let companions = evaluation.character().companions.iter().map(|companion| companion.path(&visit.files));
+    let party: Vec<_> =
+        companions.chain([visit.query.get("file").into()]).map(|path| visit.files.canonical(&path)).collect();
     let mut others = games::survey(visit).characters;
-    others.retain(|path| visit.files.canonical(path) != own_path);
+    others.retain(|path| !party.contains(&visit.files.canonical(path)));
     let context = json!({
         "character": frame(visit, &evaluation),
         "ranks": moves::ranks(evaluation.character()),
         "progress": progress,
         "accounts": Accounts::of(&opened.ruleset, &menu.accounts),
-    "menu": menu,
+        "menu": menu,
         "played": played,
         "lists": lists,
         "own_fields": own_fields,
