@@ -170,7 +170,7 @@ fn loot_levels_and_a_magic_weapon_are_kept_in_play() {
     let take_back = || play(&[("do", "take-back"), ("from", "bonuses"), ("at", "0"), ("of", "1")]);
     take_back().ok().lacks("Blessed");
     take_back().refused();
-    play(&[("do", "advance"), ("path", "level"), ("way", "down")]).ok().says("Kept for later");
+    play(&[("do", "advance"), ("path", "level"), ("way", "down")]).ok().says("At level 3 Hit dice 3: 9");
     play(&[("do", "advance"), ("path", "level"), ("way", "up")]).ok();
     assert_eq!(tab.character("a.toml")["choices"]["hit_dice"], json!([7, 4, 9]));
 }
@@ -387,4 +387,22 @@ fn a_stat_line_that_is_kept_is_the_one_that_was_shown() {
     let kept = tab.character("old-school-character.toml");
     assert_eq!(kept["choices"]["race"], "dwarf");
     shown.says(&format!("Keep number 2 {}", kept["choices"]["name"].as_str().unwrap()));
+}
+
+#[test]
+fn a_list_that_is_rolled_on_a_table_shows_its_dice_and_repeats_nothing() {
+    let game = "[ruleset]\n[kind.knack]\n[knack]\nsing = {}\nswim = {}\nride = {}\n\
+                [choice.knacks]\npick = 'knack'\ncount = 3\nroll = 'd6'\n\
+                rows = { 1-4 = 'sing', 5 = 'swim', 6 = 'ride' }";
+    let tab = small("").with("game.toml", game);
+    let page = act(&tab, "roll", "knacks", "").ok();
+    assert_eq!(page.html.matches(r#"class="dice""#).count(), 3);
+    assert_eq!(tab.character("a.toml")["status"], "legal");
+}
+
+#[test]
+fn a_companion_is_offered_only_until_it_is_taken_along() {
+    let tab = tab().with("a.toml", BRUNNA).with("b.toml", BRUNNA);
+    tab.get("?page=play&file=a.toml").says("Take along");
+    tab.post("?page=play&file=a.toml", &[("do", "add-companion"), ("companion", "b.toml")]).ok().lacks("Take along");
 }

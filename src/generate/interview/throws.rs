@@ -5,9 +5,9 @@ use crate::{
     character::Character,
     diagnostic::{Code, Diagnostic, Error},
     dice::{Random, Roll},
-    evaluate::{Evaluator, Path, Place, Spot, open, place, rolled},
-    generate::{Generator, is_filled},
-    model::{Shape, Type, Value},
+    evaluate::{Evaluator, Key, Path, Place, Spot, open, place, rolled},
+    generate::{Generator, is_filled, roll},
+    model::{Type, Value},
 };
 
 /// How often the later dice are thrown before those that are already on the table are blamed.
@@ -19,15 +19,22 @@ pub(crate) struct Thrown {
     pub answer: Value,
 }
 
-/// Nothing, unless one throw decides the answer. Lists that must not repeat themselves take several.
+/// Nothing, unless a throw decides the answer. A table is rolled on again for as long as it would repeat itself.
 pub(crate) fn thrown_at(evaluator: &Evaluator<'_>, spot: &Spot<'_>, path: &Path, seed: u64) -> Option<Thrown> {
     let rules = &spot.choice.rules;
     let formula = rules.roll.as_ref()?;
     let mut random = Random::stream([seed, 0, 0], &path.text(evaluator.ruleset));
     if let Some((dice, table)) = rolled::table(evaluator, spot) {
-        let roll = dice.roll_in_detail(&mut random).ok()?;
-        let answer = table.answer(roll.total, &formula.span).ok()?;
-        return (spot.choice.shape == Shape::Single).then_some(Thrown { roll, answer });
+        let others = others_beside(evaluator, spot, path);
+        for _ in 0..roll::THROWS {
+            let roll = dice.roll_in_detail(&mut random).ok()?;
+            let answer = table.answer(roll.total, &formula.span).ok()?;
+            let all = others.iter().chain([&answer]).cloned().collect();
+            if !roll::has_repeats(evaluator.ruleset, spot.choice, &all) {
+                return Some(Thrown { roll, answer });
+            }
+        }
+        return None;
     }
     let is_arranged = !evaluator.given(rules.arrange.as_ref(), &spot.frame).is_none();
     if spot.choice.answer != Type::Number || spot.choice.distinct || rules.rows.is_some() || is_arranged {
@@ -35,6 +42,18 @@ pub(crate) fn thrown_at(evaluator: &Evaluator<'_>, spot: &Spot<'_>, path: &Path,
     }
     let roll = evaluator.look(formula, &spot.frame).dice()?.roll_in_detail(&mut random).ok()?;
     Some(Thrown { answer: roll.total.into(), roll })
+}
+
+/// The other answers in the list or the family that a place is a part of.
+fn others_beside(evaluator: &Evaluator<'_>, spot: &Spot<'_>, path: &Path) -> Vec<Value> {
+    match path.keys.split_last() {
+        Some((&Key::Position(own), outer)) if spot.positions > 0 => {
+            let whole = place::get(evaluator, &path.prefix(outer.len()));
+            let others = (0..whole.parts()).filter(|&at| at != own).map(|at| whole.part(at));
+            others.filter(|other| other.is_there()).cloned().collect()
+        }
+        _ => vec![],
+    }
 }
 
 impl Character<'_> {
