@@ -25,6 +25,12 @@ pub(crate) enum Edit {
         name: String,
         cells: Vec<Typed>,
     },
+    /// Whole rows of a grid: the cells of those that it has, and what [`Self::Add`] takes for each of the others.
+    Rows {
+        under: Place,
+        changed: Vec<Typed>,
+        added: Vec<(String, Vec<Typed>)>,
+    },
     /// Adds an option with all that another has.
     Copy {
         option: Place,
@@ -66,6 +72,13 @@ impl Manuscript {
             Edit::Set(cells) => set(&mut revision, cells)?,
             Edit::PutBack(place) => put_back(&mut revision, place)?,
             Edit::Add { under, name, cells } => additions::add(&mut revision, under, name, cells)?,
+            Edit::Rows { under, changed, added } => {
+                set(&mut revision, changed)?;
+                for (name, cells) in added {
+                    additions::add(&mut revision, under, name, cells)?;
+                }
+                under.clone()
+            }
             Edit::Copy { option, name } => additions::copy(&mut revision, option, name)?,
             Edit::Rename { place, name } => return renaming::rename(self, place, name),
             Edit::Remove(place) => remove(&mut revision, place)?,

@@ -1,6 +1,12 @@
 //! A block of cells from a spreadsheet, laid over a grid.
 
-use super::{Edit, Place};
+use super::{Edit, Grid, Place, edit::Typed};
+use crate::{
+    diagnostic::{Code, Diagnostic, words},
+    limits,
+    sources::id_from,
+};
+use rustc_hash::FxHashMap;
 
 pub(crate) struct Paste {
     pub edit: Edit,
@@ -22,6 +28,61 @@ impl Paste {
             }
         }
         Self { edit: Edit::Set(cells), left_over }
+    }
+
+    /// Whole rows, each starting with its name or its numbers. Those that the grid has are changed, and the rest added.
+    /// The columns are in the grid's order, unless the first line has their headings.
+    pub fn of_rows(block: &str, grid: &Grid) -> Result<Self, Diagnostic> {
+        let mut rows: Vec<_> = lines(block).iter().map(|line| cells_of(line)).collect();
+        rows.retain(|row| row.iter().any(|text| !text.trim().is_empty()));
+        if rows.iter().map(Vec::len).sum::<usize>() > limits::PASTED_CELLS {
+            return Err(Diagnostic::limit("cells in one change", limits::PASTED_CELLS));
+        }
+        let mut columns: Vec<_> = grid.columns.iter().map(|column| Place::parse(&column.keys)).collect();
+        let numbers = grid.is_table.then(|| columns.remove(0));
+        if rows.first().is_some_and(|first| words::loose(&first[0]) == words::loose(&grid.corner)) {
+            columns =
+                rows.remove(0)[1..].iter().map(|heading| grid.column_headed(heading)).collect::<Result<_, _>>()?;
+        }
+        let known: FxHashMap<_, _> =
+            grid.rows.iter().flat_map(|row| [(id_from(&row.name), row), (row.place.key().into(), row)]).collect();
+        let mut changed = Vec::new();
+        let mut added = Vec::new();
+        let mut left_over = 0;
+        for mut row in rows {
+            let name = row.remove(0);
+            left_over += row.iter().skip(columns.len()).filter(|text| !text.trim().is_empty()).count();
+            let mut cells: Vec<Typed> = columns.iter().cloned().zip(row).collect();
+            match (&numbers, known.get(&id_from(&name))) {
+                (None, Some(old)) => {
+                    changed.extend(cells.into_iter().map(|(keys, text)| (old.place.join(&keys.to_string()), text)));
+                }
+                (numbers, _) => {
+                    cells.extend(numbers.clone().map(|keys| (keys, name.clone())));
+                    added.push((name, cells));
+                }
+            }
+        }
+        Ok(Self { edit: Edit::Rows { under: grid.adder.under.clone(), changed, added }, left_over })
+    }
+}
+
+impl Grid {
+    /// A column of a `per` field goes by the field and the member, or by the member alone if no other has it.
+    fn column_headed(&self, heading: &str) -> Result<Place, Diagnostic> {
+        let mut names = Vec::new();
+        for column in &self.columns {
+            let in_full = column.group.as_ref().map(|group| format!("{} {}", group.name, column.label));
+            names.push([in_full.unwrap_or_else(|| column.label.clone()), column.label.clone(), column.keys.clone()]);
+        }
+        let is_meant = |at: &usize| names[*at].iter().any(|name| id_from(name) == id_from(heading));
+        match (0..names.len()).filter(is_meant).collect::<Vec<_>>()[..] {
+            [only] => Ok(Place::parse(&self.columns[only].keys)),
+            [] => Err(Diagnostic::new(Code::UnknownField, format!("no column is headed `{heading}`"))
+                .suggest(heading, names.iter().map(|[in_full, ..]| in_full.as_str()))),
+            ref several => Err(Diagnostic::new(Code::UnknownField, format!("several columns are headed `{heading}`"))
+                .help(format!("write {}", words::quoted(several.iter().map(|&at| &names[at][0]), "or")))),
+        }
     }
 }
 

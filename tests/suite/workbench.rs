@@ -281,3 +281,19 @@ fn every_chapter_of_every_game_is_drawn() {
         tab.get(&format!("{start}&tab=consequences")).says("Who qualifies");
     }
 }
+
+#[test]
+fn whole_rows_change_the_options_that_they_name_and_add_the_others() {
+    let tab = vale();
+    let paste = |at, block| tab.post(VALE, &[("do", "paste-rows"), ("at", at), ("block", block)]);
+    paste("folk", "Name\tLeast\tSped\nTroll\t5\t30").refused().says("did you mean Speed");
+    paste("folk", "Name\tLeast\tSpeed\r\nSprite\t3\t25\r\n\r\nHill troll\t\t30\r\n").ok();
+    let text = tab.read("vale.toml");
+    assert!(text.contains("sprite = { speed = 25, least = 3 }"), "{text}");
+    assert!(text.contains(r#"hill_troll = { name = "Hill troll", speed = 30 }"#), "{text}");
+    paste("folk", "Imp\t15\t1\tSmall.\textra").ok().says("1 cell fell beyond the grid");
+    assert!(tab.read("vale.toml").contains(r#"speed = 15, least = 1, description = "Small.""#));
+    paste("table/edge", "11-12\t2\n13+\t3").ok();
+    let text = tab.read("vale.toml");
+    assert!(text.contains(r#"{ 2-6 = 0, 7-10 = 1, 11-12 = 2, "13+" = 3 }"#), "{text}");
+}

@@ -107,7 +107,7 @@ fn may_differ(edit: &Edit, place: &Place, cell: &str, [old, new]: [Option<&Strin
             cell == *place || follows || (place.starts_with(&cell) && cell.len() > 2) || is_reshaped
         }
         Edit::Copy { .. } => cell.starts_with(place) || is_entry_for(place),
-        Edit::Add { .. } => cell.starts_with(place) || follows,
+        Edit::Add { .. } | Edit::Rows { .. } => cell.starts_with(place) || follows,
         Edit::Remove(gone) | Edit::Rename { place: gone, .. } => {
             let is_named = |text: &String| crate::sources::id_from(text).contains(gone.key()) || text.contains("Keen");
             cell.starts_with(gone)

@@ -4,7 +4,7 @@ use super::bench::Bench;
 use crate::{
     diagnostic::{Code, Diagnostic, Error, words},
     print::starter::Starter,
-    revise::{Edit, Manuscript, Paste, Place},
+    revise::{Edit, Grid, Manuscript, Paste, Place},
     web::{
         fields::Fields,
         notice::Notice,
@@ -61,11 +61,24 @@ pub(super) fn set(visit: &mut Visit<'_>) -> Result<(), Error> {
 
 pub(super) fn paste(visit: &mut Visit<'_>) -> Result<(), Error> {
     let bench = Bench::open(visit)?;
-    let Paste { edit, left_over } =
-        Paste::of(visit.form.get("block"), &visit.form.all("row"), &visit.form.all("column"));
-    if make(visit, &bench, "Paste", &edit)?.is_some() && left_over > 0 {
-        let cells = words::counted(left_over, "cell");
-        visit.notices.push(Notice::warning(format!("{cells} fell beyond the grid. Add rows first, and paste again.")));
+    let paste = Paste::of(visit.form.get("block"), &visit.form.all("row"), &visit.form.all("column"));
+    lay(visit, &bench, &paste, "To add rows, use Paste whole rows under it.")
+}
+
+/// The grid is the one in view, with the columns that are in view.
+pub(super) fn paste_rows(visit: &mut Visit<'_>) -> Result<(), Error> {
+    let bench = Bench::open(visit)?;
+    let mut grid = Grid::at(&bench.manuscript, &place(visit))
+        .ok_or_else(|| Diagnostic::new(Code::NotFound, "this grid is no longer in the rules"))?;
+    grid.narrow("", Some(visit.form.get("group")).filter(|group| !group.is_empty()));
+    let paste = Paste::of_rows(visit.form.get("block"), &grid)?;
+    lay(visit, &bench, &paste, "Add a field for each further column, and paste again.")
+}
+
+fn lay(visit: &mut Visit<'_>, bench: &Bench, paste: &Paste, advice: &str) -> Result<(), Error> {
+    if make(visit, bench, "Paste", &paste.edit)?.is_some() && paste.left_over > 0 {
+        let cells = words::counted(paste.left_over, "cell");
+        visit.notices.push(Notice::warning(format!("{cells} fell beyond the grid. {advice}")));
     }
     Ok(())
 }

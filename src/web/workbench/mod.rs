@@ -39,6 +39,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "new-game" => edits::new_game,
         "set-cell" => edits::set,
         "paste-cells" => edits::paste,
+        "paste-rows" => edits::paste_rows,
         "put-back" => edits::put_back,
         "add-to-rules" => edits::add,
         "rename-in-rules" => edits::rename,
