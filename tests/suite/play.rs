@@ -496,7 +496,7 @@ fn a_gift_can_have_a_default_of_its_own() {
     assert_eq!(gold(&ash), 30);
     assert!(folder.read("ash.toml").contains(r#"{ id = "maul", wielded = false }"#));
     refused(&folder, "--set pack.maul.wielded=yes");
-    refused(&folder, "--give 'pack={id=\"torch\", wielded=true}'");
+    refused(&folder, "--give \"pack={id='torch',wielded=true}\"");
     assert_eq!(edit(&folder, "--take-back log")["choices"]["pack"].as_array().unwrap().len(), 2);
 
     folder.replace("game.toml", "copies = true", "gift_default = false");
