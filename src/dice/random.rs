@@ -62,6 +62,11 @@ impl Random {
         Some(items.swap_remove(at).0)
     }
 
+    /// Takes out one of the items, each as likely as another.
+    pub(crate) fn take_any<T>(&mut self, items: &mut Vec<T>) -> Option<T> {
+        if items.is_empty() { None } else { Some(items.swap_remove(self.position(items.len()))) }
+    }
+
     pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.position(last + 1));

@@ -5,7 +5,7 @@ use crate::{
     dice::{Dice, Random},
     evaluate::{Evaluator, Frame, Spot, rolled, wording},
     limits,
-    model::{About, Bound, Formula, Op, Table, Type, Value},
+    model::{About, Bound, Formula, Op, OptionId, Table, Type, Value},
     number::{Interval, Rounding},
 };
 use std::{cell::OnceCell, sync::Arc};
@@ -18,6 +18,8 @@ pub(super) enum Candidates<'a> {
     Weighted(Vec<(Value, f64)>),
     /// Each once, all as likely.
     Even(Vec<Value>),
+    /// The same for bare options, of which a list may offer hundreds and draw one.
+    Options(Vec<OptionId>),
     /// This many more throws.
     Thrown(Dice, &'a Span, usize),
     /// One throw on a table, unless it has been made.
@@ -27,14 +29,15 @@ pub(super) enum Candidates<'a> {
 
 impl Candidates<'_> {
     pub fn is_exhaustive(&self) -> bool {
-        matches!(self, Self::Weighted(_) | Self::Even(_))
+        matches!(self, Self::Weighted(_) | Self::Even(_) | Self::Options(_))
     }
 
+    #[inline]
     pub fn next(&mut self, random: &mut Random) -> Result<Option<Value>, Fault> {
         Ok(match self {
             Self::Weighted(answers) => random.take(answers),
-            Self::Even(answers) if answers.is_empty() => None,
-            Self::Even(answers) => Some(answers.swap_remove(random.position(answers.len()))),
+            Self::Even(answers) => random.take_any(answers),
+            Self::Options(options) => random.take_any(options).map(Value::from),
             Self::Thrown(.., 0) | Self::Between(_, 0) => None,
             Self::Thrown(dice, span, left) => {
                 *left -= 1;
@@ -56,6 +59,7 @@ impl Candidates<'_> {
         match self {
             Self::Weighted(answers) => answers.push((answer, weight())),
             Self::Even(answers) => answers.push(answer),
+            Self::Options(options) => options.extend(answer.option()),
             Self::Thrown(..) | Self::OnTable(..) | Self::Between(..) => {}
         }
     }

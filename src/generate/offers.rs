@@ -60,7 +60,9 @@ impl Offers {
         evaluator.meter.count(all.len() / 16);
         let wanted = all.iter().filter(|offer| is_wanted(offer.option));
         if line.weight.is_none() {
-            return Candidates::Even(wanted.map(|offer| offer.option.into()).collect());
+            let mut options = Vec::with_capacity(all.len());
+            options.extend(wanted.map(|offer| offer.option));
+            return Candidates::Options(options);
         }
         let scales = Scales::new(evaluator, line.weight);
         let mut weighted = Vec::with_capacity(all.len());
