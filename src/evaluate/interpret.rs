@@ -324,11 +324,13 @@ fn of_kind(evaluator: &Evaluator<'_>, list: &Formula, kind: KindId, frame: &Fram
     let list = look(evaluator, list, frame);
     let Value::List(items) = &*list else { return list.into_owned() };
     evaluator.meter.count(items.len());
-    items
-        .iter()
-        .filter(|item| item.option().is_none_or(|option| evaluator.ruleset[option].kind == kind))
-        .cloned()
-        .collect()
+    let mut own = Vec::with_capacity(items.len());
+    for item in items.iter() {
+        if item.option().is_none_or(|option| evaluator.ruleset[option].kind == kind) {
+            own.push(item.clone());
+        }
+    }
+    Value::List(own.into())
 }
 
 /// Text with an unknown part shows `?` there, and an absent part shows nothing.

@@ -54,7 +54,7 @@ impl Length {
 }
 
 impl<'a> Spot<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn top(evaluator: &'a Evaluator<'_>, id: ChoiceId) -> Self {
         Self::start(evaluator.ruleset, id, evaluator.decision(id), &Frame::TOP.blaming(&evaluator.ruleset[id].reads))
     }
