@@ -121,7 +121,7 @@ impl<'r> Comparison<'r> {
                 let [was, is] = [old, new].map(|map| map.otherwise.as_ref().unwrap_or(&Value::None));
                 self.values(&format!("{name} for any other"), was, is);
             }
-            _ if self.before.json(old) == self.after.json(new) => {}
+            _ if self.are_alike(old, new) => {}
             _ => self.changes.push(Change {
                 name: name.into(),
                 before: self.before.show(old),
@@ -130,13 +130,31 @@ impl<'r> Comparison<'r> {
         }
     }
 
+    /// An option that has been renamed is still the same one.
+    fn are_alike(&self, old: &Value, new: &Value) -> bool {
+        match (old, new) {
+            (Value::List(old), Value::List(new)) => {
+                old.len() == new.len() && old.iter().zip(new.iter()).all(|(old, new)| self.are_alike(old, new))
+            }
+            (Value::Option(was), Value::Option(is)) if was.answers().is_empty() && is.answers().is_empty() => {
+                self.key_now(old) == self.after.key(new)
+            }
+            _ => self.before.json(old) == self.after.json(new),
+        }
+    }
+
+    /// The key that something of the old rules has in the new.
+    fn key_now(&self, old: &Value) -> String {
+        let option = old.option().map(|option| &self.before[option]);
+        let heir = option.and_then(|option| heir(self.after, &self.before[option.kind].about.id, &option.about.id));
+        heir.map_or_else(|| self.before.key(old), |heir| heir.id.clone())
+    }
+
     fn entries(&mut self, name: &str, old: &[(Value, Value)], new: &[(Value, Value)]) {
-        let [old, new] = [(self.before, old), (self.after, new)].map(|(ruleset, entries)| {
-            entries
-                .iter()
-                .map(|(key, entry)| (ruleset.key(key), (ruleset.show(key), entry)))
-                .collect::<IndexMap<_, _>>()
-        });
+        let old: IndexMap<_, _> =
+            old.iter().map(|(key, entry)| (self.key_now(key), (self.before.show(key), entry))).collect();
+        let new: IndexMap<_, _> =
+            new.iter().map(|(key, entry)| (self.after.key(key), (self.after.show(key), entry))).collect();
         for key in all_keys(&old, &new) {
             let (label, _) = new.get(key).unwrap_or_else(|| &old[key]);
             let [was, is] = [&old, &new].map(|side| side.get(key).map_or(&Value::None, |(_, entry)| entry));
