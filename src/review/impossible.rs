@@ -209,7 +209,10 @@ fn figures_read<'r>(ruleset: &'r Ruleset, options: &[OptionId], proof: &Proof) -
                 }
                 let entry = option.entries.iter().find(|(field, key, _)| *field == at && Some(*key) == proof.member);
                 let place = entry.map(|(.., span)| span).or(figure.as_ref().map(|figure| &figure.span));
-                figures.extend(place.map(|span| (span, format!("`{}` reads this", ruleset[rule].about.id))));
+                let field = &ruleset[option.kind].fields[at].about.name;
+                let member = entry.map_or(String::new(), |(_, member, _)| format!(", {}", ruleset[*member].about.name));
+                let label = format!("{}: {field}{member}", option.about.name);
+                figures.extend(place.map(|span| (span, label)));
             }
         }
     }

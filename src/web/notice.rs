@@ -1,6 +1,6 @@
 //! What a page tells of: an action's outcome, or a diagnostic.
 
-use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, Label, Severity, one_line};
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +45,7 @@ impl Notice {
             message: diagnostic.message().into(),
             help: diagnostic.advice().map(String::from),
             located: is_in_file.then(|| diagnostic.render(false)),
-            lines: vec![],
+            lines: figures(diagnostic),
             undo: None,
         }
     }
@@ -53,4 +53,13 @@ impl Notice {
     pub fn all(error: &Error) -> Vec<Self> {
         error.diagnostics().iter().map(Self::of).collect()
     }
+}
+
+/// The figures that rule an option out are in labels, and may be in files that the reader cannot open.
+fn figures(diagnostic: &Diagnostic) -> Vec<String> {
+    if diagnostic.kind() != Code::Impossible {
+        return vec![];
+    }
+    let line = |label: &Label| format!("{}: `{}`", label.text, one_line(label.span.unquoted()));
+    diagnostic.labels().iter().map(line).collect()
 }
