@@ -204,6 +204,13 @@ pub(crate) fn mention_names(book: &Rulebook, test: &Deferred, log: &mut Log) {
         checker.formula(formula, &Type::Bool);
     }
     for (name, node) in test.node.get("values").into_iter().flat_map(Node::entries) {
-        checker.infer_text(&Text::new(name, &node.key), &Type::Any);
+        let (_, ty) = checker.infer_text(&Text::new(name, &node.key), &Type::Any);
+        if let Type::Map(key, _) = ty.present()
+            && let Type::Option(kinds) = &**key
+        {
+            for (member, figure) in node.entries() {
+                checker.log.option(book, kinds, member, &figure.key);
+            }
+        }
     }
 }

@@ -61,13 +61,21 @@ pub(super) fn about<'b>(book: &'b Rulebook, place: &Place) -> Option<&'b About> 
     }
 }
 
-/// Takes something out of each list, and each `per` field, that names it.
+/// Takes something out of each list, each `per` field and each family in a test that names it.
 pub(super) fn drop_all(revision: &mut Revision<'_>, mentions: &Mentions) {
     let edition = revision.edition();
     for (section, definitions) in edition.root.entries() {
         match section {
             "sheet" | "convert" => {}
             _ => drop_within(revision, mentions, &Place::new(&[section]), definitions),
+        }
+    }
+    for test in &edition.book().tests {
+        for section in ["choices", "values"] {
+            for (family, members) in test.node.get(section).into_iter().flat_map(Node::entries) {
+                let named = members.entries().filter(|(_, figure)| mentions.has(&figure.key));
+                revision.untested.extend(named.map(|(key, _)| Place::new(&["test", &test.id, section, family, key])));
+            }
         }
     }
 }

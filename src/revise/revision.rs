@@ -24,6 +24,8 @@ pub(super) struct Revision<'m> {
     pub typist: Typist<'m>,
     /// Each definition that is touched, whole. One that is to go has nothing.
     pub wanted: IndexMap<Place, Option<Written>>,
+    /// What is to go from the tests, which are no definitions.
+    pub untested: Vec<Place>,
     /// The cells that were typed in, each with what it should then show.
     typed: IndexMap<Place, String>,
     /// The rows whose numbers were typed over.
@@ -33,7 +35,14 @@ pub(super) struct Revision<'m> {
 impl<'m> Revision<'m> {
     pub fn new(manuscript: &'m Manuscript) -> Self {
         let typist = Typist::new(manuscript.now.book());
-        Self { manuscript, typist, wanted: IndexMap::new(), typed: IndexMap::new(), renumbered: vec![] }
+        Self {
+            manuscript,
+            typist,
+            wanted: IndexMap::new(),
+            untested: vec![],
+            typed: IndexMap::new(),
+            renumbered: vec![],
+        }
     }
 
     pub fn edition(&self) -> &'m Edition {

@@ -99,3 +99,15 @@ fn while_a_file_cannot_be_read_the_last_grids_stay_and_edits_wait() {
     assert!(broken.has(&Place::parse("folk/giant")) && broken.sound().is_some());
     assert_eq!(broken.edited(&set("value/pace/unit", "ft")).err().unwrap().code(), "toml-syntax");
 }
+
+#[test]
+fn a_test_follows_the_renaming_and_the_removal_of_a_member() {
+    let rules = "[ruleset]\n[kind.stat]\n[stat]\nmight = {}\nwits = {}\n[choice.stats]\neach = 'stat'\nrange = '1..9'\n\
+                 [value.rating]\neach = 'stat'\nformula = 'stats[stat] + 1'\n\
+                 [test.one]\nchoices = { stats = { might = 2, wits = 3 } }\nvalues = { rating.might = 3, rating.wits = 4 }\n";
+    for edit in [rename("stat/might", "Brawn"), remove("stat/might")] {
+        let edited = after(&open(&[("game.toml", rules)]), &[edit]);
+        let outcomes = crate::revise::Consequences::of(&edited).unwrap().tests(1);
+        assert!(outcomes[0].problems.is_empty(), "{}", text(&edited, "game.toml"));
+    }
+}

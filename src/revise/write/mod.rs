@@ -65,7 +65,7 @@ impl<'m> Writer<'m> {
         for (place, wanted) in &revision.wanted {
             self.definition(revision, place, wanted.as_ref())?;
         }
-        Ok(())
+        revision.untested.iter().try_for_each(|place| self.own.remove(place))
     }
 
     fn definition(&mut self, revision: &Revision<'_>, place: &Place, wanted: Option<&Written>) -> Done {
