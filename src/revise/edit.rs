@@ -70,6 +70,10 @@ impl Manuscript {
                 return header::set(self, cells);
             }
             Edit::Set(cells) => set(&mut revision, cells)?,
+            Edit::PutBack(place) if place.len() == 2 && self.original_place(place) != *place => {
+                let former = self.original_place(place);
+                return renaming::moved(self, place, &former)?.edited(&Edit::PutBack(former));
+            }
             Edit::PutBack(place) => put_back(&mut revision, place)?,
             Edit::Add { under, name, cells } => additions::add(&mut revision, under, name, cells)?,
             Edit::Rows { under, changed, added } => {

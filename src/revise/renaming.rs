@@ -30,13 +30,15 @@ pub(super) fn rename(manuscript: &Manuscript, place: &Place, name: &str) -> Resu
         revision.put(place, None);
         return named(&manuscript.revised(&revision)?, &new, &name, new.key());
     }
+    named(&moved(manuscript, place, &new)?, &new, &name, place.key())
+}
+
+/// The rules with a new id for what is at a place.
+pub(super) fn moved(manuscript: &Manuscript, place: &Place, new: &Place) -> Result<Manuscript, Diagnostic> {
     let mut writer = Writer::new(manuscript)?;
     writer.respell(&Mentions::of(manuscript, place), place, new.key())?;
     let renamed = writer.finish()?;
-    if renamed.now.get(&new).is_none() {
-        return Err(refusal::by_hand());
-    }
-    named(&renamed, &new, &name, place.key())
+    if renamed.now.get(new).is_none() { Err(refusal::by_hand()) } else { Ok(renamed) }
 }
 
 /// Whether an id can change without loss. Saved characters name choices, and an overlay cannot rename everything.
