@@ -238,6 +238,12 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
+    /// As a file has it: `3..18`, or `3..` with an open end.
+    pub fn with_dots(self) -> String {
+        let end = |end: Number| end.whole().map_or(String::new(), |end| end.to_string());
+        format!("{}..{}", end(self.lowest()), end(self.highest()))
+    }
+
     /// Reads `8..18`, `8-18`, `8–18`, `8 to 18`, `8..`, `8+`, `..18` or `8`. The result may be backwards.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().replace(['–', '−'], "-").replace(" to ", "..").replace(" or more", "..");

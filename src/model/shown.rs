@@ -1,7 +1,7 @@
 //! Values as text and as JSON.
 
 use super::{Formula, Pick, Rulebook, Value};
-use crate::{dice::signed, number::Number};
+use crate::dice::signed;
 use serde_json::Value as Json;
 
 impl Rulebook {
@@ -99,10 +99,7 @@ impl Rulebook {
                 number.whole().map_or_else(|| number.to_f64().into(), Json::from)
             }
             Value::Number(_) | Value::Text(_) | Value::Dice(_) => self.show(value).into(),
-            Value::Range(range) => {
-                let end = |end: Number| end.whole().map_or(String::new(), |end| end.to_string());
-                format!("{}..{}", end(range.lowest()), end(range.highest())).into()
-            }
+            Value::Range(range) => range.with_dots().into(),
             Value::Option(pick) => {
                 let answers = self.answers_json(pick, &Value::None, &|_, answer| self.json(answer));
                 let id = Json::from(self.key(value));

@@ -13,7 +13,7 @@ use crate::{
         CURSOR, Log,
         check::{Checker, Scope},
     },
-    diagnostic::{Diagnostic, Error, Span, one_line},
+    diagnostic::{Diagnostic, Error, Span, one_line, words},
     dice::Dice,
     evaluate::{Frame, holdings, walk},
     ide,
@@ -137,6 +137,10 @@ impl Manuscript {
         }
         let cursor = text.floor_char_boundary(cursor);
         let shape = shape_at(self.shown(), place);
+        let is_target = place.key() == "to" && !text.contains(['.', '[']);
+        if is_target && let Some(completions) = self.complete_target(text) {
+            return Assistance { completions, ..Assistance::default() };
+        }
         let is_formula = match shape {
             Shape::Formula => !text.trim().is_empty(),
             Shape::Template => text.contains('{'),
@@ -188,6 +192,18 @@ impl Manuscript {
         }
     }
 
+    /// The values that have some words in their names. Nothing, if there is none, or the words are an id.
+    fn complete_target(&self, text: &str) -> Option<Completions> {
+        let book = self.shown().book();
+        let typed = words::loose(text);
+        let mut found: Vec<_> = book.value_ids().map(|id| &book[id].about).collect();
+        found.retain(|about| about.id.contains(&typed) || words::loose(&about.name).contains(&typed));
+        found.sort_by_key(|about| (!about.id.starts_with(&typed), about.id.len()));
+        let offers = found.iter().take(MOST).map(|about| Offer { text: about.id.clone(), detail: about.name.clone() });
+        (!found.is_empty() && book.global(text).is_none())
+            .then(|| Completions { range: 0..text.len(), offers: offers.collect() })
+    }
+
     fn complete_formula(&self, place: &Place, text: &str, cursor: usize) -> Completions {
         let word = ide::word_at(text, cursor);
         let surroundings = Surroundings::at(self.shown(), place);
@@ -223,7 +239,8 @@ impl Manuscript {
         let book = edition.book();
         let surroundings = Surroundings::at(edition, place);
         let mut log = Log::default();
-        let formula = surroundings.check(book, text, &mut log);
+        let called = if surroundings.is_template { None } else { Typist::new(book).value_called(text) };
+        let formula = surroundings.check(book, called.unwrap_or(text), &mut log);
         if let Err(Error(mut errors)) = log.into_result(()) {
             return errors.drain(..).find(Diagnostic::is_error).map_or(Ok(None), Err);
         }

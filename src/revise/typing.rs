@@ -5,7 +5,7 @@ use crate::{
     diagnostic::{Diagnostic, Report, Span, printable, words},
     limits,
     model::{KindId, OptionId, Rulebook},
-    number::Number,
+    number::{Interval, Number},
     syntax::{
         document,
         spreadsheet::{Cell, CellReader, Form},
@@ -29,7 +29,7 @@ impl<'b> Typist<'b> {
 
     /// What a cell shows. Options go by their names.
     pub fn show(&self, written: &Written, shape: &Shape) -> String {
-        let named = self.with_options(written, shape, &|kinds, option| self.name(kinds, option));
+        let named = self.with_options(&with_dots(written, shape), shape, &|kinds, option| self.name(kinds, option));
         self.for_cell(&named, &shape.form()).unwrap_or_else(|| written.to_toml())
     }
 
@@ -120,9 +120,21 @@ impl<'b> Typist<'b> {
             {
                 Written::Number(number)
             }
+            Shape::Formula if let Some(id) = self.value_called(&text) => id.into(),
             _ => self.as_cell(&text, &form)?,
         };
-        Ok(Some(self.with_options(&written, shape, &|kinds, option| self.id(kinds, option))))
+        Ok(Some(self.with_options(&with_dots(&written, shape), shape, &|kinds, option| self.id(kinds, option))))
+    }
+
+    /// The id of the value that a sheet calls by a name, such as `Hit points`. An id stands for itself.
+    pub fn value_called(&self, name: &str) -> Option<&'b str> {
+        if !name.contains(|c: char| c.is_uppercase() || c == ' ') {
+            return None;
+        }
+        let name = words::loose(name);
+        let abouts = self.book.value_ids().map(|id| &self.book[id].about);
+        let called: Vec<_> = abouts.filter(|about| about.id == name || words::loose(&about.name) == name).collect();
+        if let [only] = called[..] { Some(&only.id) } else { None }
     }
 
     fn as_cell(&self, text: &str, form: &Form) -> Result<Written, Diagnostic> {
@@ -140,6 +152,19 @@ impl<'b> Typist<'b> {
             old.items().iter().find(|known| self.show(known, entry) == shown).unwrap_or(item).clone()
         };
         Written::List(items.iter().map(as_before).collect())
+    }
+}
+
+/// A range has many spellings, and a grid shows them all in one.
+fn with_dots(written: &Written, shape: &Shape) -> Written {
+    match (written, shape) {
+        (Written::Text(text), Shape::Range)
+            if let Some(range) = Interval::parse(text)
+                && range.low != range.high =>
+        {
+            Written::Text(range.with_dots())
+        }
+        _ => written.clone(),
     }
 }
 

@@ -19,6 +19,8 @@ fn a_cell_is_one_line() {
 fn a_cell_that_is_put_back_or_typed_back_leaves_nothing() {
     assert_eq!(written(&[set("race/dwarf/speed", "60"), put_back("race/dwarf/speed")]), "");
     assert_eq!(written(&[set("race/dwarf/speed", "60"), set("race/dwarf/speed", "90")]), "");
+    assert_eq!(written(&[set("race/dwarf/limits/cha", "3-17"), set("race/dwarf/limits/cha", "3 to 16")]), "");
+    assert_eq!(written(&[rename("class/thief", "Burglar"), put_back("class/burglar")]), "");
     assert_eq!(written(&[remove("race/gnome"), put_back("race/gnome")]), "");
     assert_eq!(written(&[set("race/elf/level_limit/thief", ""), put_back("race/elf")]), "");
     assert_eq!(written(&[copy("race/elf", "Drow"), remove("race/drow")]), "");
@@ -101,4 +103,12 @@ fn an_edit_that_breaks_the_rules_says_how() {
     assert!(edited.sound().is_some());
     assert_eq!(start.edited(&copy("race/elf", "Dwarf")).err().unwrap().message(), "there is a `dwarf` here already");
     assert_eq!(start.edited(&set("race/ent/speed", "1")).err().unwrap().code(), "unknown-name");
+}
+
+#[test]
+fn an_effect_can_name_its_value_as_the_sheet_does() {
+    let effect = add("race/dwarf/effect", "Tough", &[("to", "Hit points"), ("does", "add"), ("amount", "2")]);
+    assert_eq!(written(&[effect]), "\n[race.dwarf]\neffect.tough = { to = \"hit_points\", add = 2 }\n");
+    let offers = frozen().assist(&Place::parse("race/dwarf/effect/#0/to"), "Hit p", 5).completions.offers;
+    assert_eq!(offers[0].text, "hit_points");
 }
