@@ -14,6 +14,8 @@ pub(crate) struct Bars {
     /// The lines across: how far down each is, and its chance.
     pub lines: Vec<(f64, String)>,
     pub is_numeric: bool,
+    /// Whether a bar stands for a run of results.
+    pub is_gathered: bool,
 }
 
 /// One result, or a run of them.
@@ -75,6 +77,7 @@ impl Bars {
             groups,
             lines: (0..=steps as u8).map(f64::from).map(line).collect(),
             is_numeric: chart.is_numeric,
+            is_gathered: bins.iter().any(|bin| bin.len() > 1),
         }
     }
 }
