@@ -46,6 +46,8 @@ pub struct Generator<'r> {
     plan: Plan,
     pub(crate) filter: Option<Formula>,
     tries: u64,
+    /// The steps that a search may take, for each `DEFAULT_TRIES` tries.
+    steps: u64,
 }
 
 impl<'r> Generator<'r> {
@@ -67,7 +69,7 @@ impl<'r> Generator<'r> {
                 plan.tolerate(scheduled.check);
             }
         }
-        Ok(Self { given, plan, filter: None, tries: Self::DEFAULT_TRIES })
+        Ok(Self { given, plan, filter: None, tries: Self::DEFAULT_TRIES, steps: limits::SEARCH_STEPS })
     }
 
     /// Keeps only the characters for which a formula holds.
@@ -89,6 +91,11 @@ impl<'r> Generator<'r> {
     #[must_use]
     pub fn tries(self, tries: u64) -> Self {
         Self { tries, ..self }
+    }
+
+    /// Gives up early, for a character that nobody has asked for.
+    pub(crate) fn in_passing(self) -> Self {
+        Self { tries: 2_000, steps: limits::STEPS / 2, ..self }
     }
 
     /// Character `number` of a seed. The same arguments give the same character everywhere.
@@ -122,7 +129,7 @@ impl<'r> Generator<'r> {
     /// Makes tries until one ends in a character, which the evaluator then holds.
     fn solve(&self, seed: u64, number: u64) -> Result<Evaluator<'_>, Error> {
         let mut search = self.search();
-        let allowance = limits::SEARCH_STEPS.saturating_mul(self.tries.div_ceil(Self::DEFAULT_TRIES));
+        let allowance = self.steps.saturating_mul(self.tries.div_ceil(Self::DEFAULT_TRIES));
         let mut this_try = Try { seed, number, patience: PATIENCE, ..Try::default() };
         let mut tally = Tally::new();
         while this_try.throw < self.tries && search.evaluator.meter.steps() < allowance {

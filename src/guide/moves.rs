@@ -87,8 +87,8 @@ pub(crate) fn arrange(character: &mut Character<'_>, from: &str, to: &str) -> Re
 /// A top-level choice, and its answer as it is shown.
 #[derive(Serialize)]
 pub(crate) struct Answered {
-    id: String,
-    name: String,
+    pub id: String,
+    pub name: String,
     answer: String,
 }
 

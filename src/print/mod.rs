@@ -129,6 +129,10 @@ impl Evaluation<'_> {
         if title == "?" { fill::UNNAMED.into() } else { title }
     }
 
+    pub(crate) fn given_title(&self) -> Option<String> {
+        fill::given_title(&self.evaluator())
+    }
+
     /// Nothing, until all of it is known.
     pub(crate) fn subtitle(&self) -> String {
         let subtitle = fill::subtitle(&self.evaluator());

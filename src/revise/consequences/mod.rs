@@ -18,12 +18,13 @@ use crate::{
     character::Character,
     diagnostic::{Diagnostic, Error},
     model::{About, Choice, ChoiceId, Ruleset, Shape, Type, Value},
+    print::{changes::CharacterChanges, roster},
     review::{
         diff::{Difference, differences},
         findings::{TestOutcome, run_test},
     },
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -117,6 +118,28 @@ pub(crate) struct Pick {
     pub has_default: bool,
 }
 
+/// What new rules do to a character. A new option gives each family over its kind a member, which changes nothing.
+fn changes(before: Result<Character<'_>, Error>, after: Result<Character<'_>, Error>) -> CharacterChanges {
+    let known = before.as_ref().ok().map(|character| {
+        let columns = roster::columns(character.ruleset()).into_iter();
+        (character.ruleset(), columns.map(|column| column.name).collect::<FxHashSet<_>>())
+    });
+    let is_new_member = |name: &str| match (&known, name.split_once('.')) {
+        (Some((ruleset, columns)), Some((family, _))) => ruleset.global(family).is_some() && !columns.contains(name),
+        (None, _) | (_, None) => false,
+    };
+    let mut changes = CharacterChanges::between(before, after);
+    changes.changes.retain(|change| !is_new_member(&change.name));
+    changes
+}
+
+fn is_plain_pick(ruleset: &Ruleset, choice: &Choice) -> bool {
+    choice.shape == Shape::Single
+        && choice.rules.rows.is_none()
+        && choice.rules.when.is_none()
+        && (2..=MOST_OPTIONS).contains(&ruleset.options_of(choice.kinds()).count())
+}
+
 impl<'m> Consequences<'m> {
     /// Nothing, if the rules have never been without error.
     pub fn of(manuscript: &'m Manuscript) -> Option<Self> {
@@ -137,9 +160,9 @@ impl<'m> Consequences<'m> {
         self.original().map_or(vec![], |before| differences(before, self.ruleset()))
     }
 
-    /// What `check` says.
+    /// What `check` says, and which of the new options no character can be rolled with.
     pub fn warnings(&self) -> &'m [Diagnostic] {
-        self.after.studies.review.get_or_init(|| self.ruleset().review())
+        self.after.studies.review.get_or_init(|| [self.ruleset().review(), self.unrollable()].concat())
     }
 
     /// The outcomes of the tests so far, after running some more of them.
@@ -150,16 +173,14 @@ impl<'m> Consequences<'m> {
         outcomes.clone()
     }
 
-    /// The first choice that can be given the option that a place is in.
+    /// The first choice that can be given the option that a place is in. One that takes it comes before one that names it.
     pub fn choice_of(&self, place: &Place) -> Option<String> {
         let ruleset = self.ruleset();
         let kind = ruleset[self.manuscript.sound()?.option(place)?].kind;
-        let takes_it = |id: &&str| {
-            ruleset
-                .choice_ids()
-                .any(|choice| ruleset[choice].about.id == *id && ruleset[choice].taken_kinds() == [kind])
-        };
-        self.picks().iter().map(|pick| pick.id.as_str()).find(takes_it).map(String::from)
+        let plain =
+            ruleset.schedule.order.iter().map(|&id| &ruleset[id]).filter(|choice| is_plain_pick(ruleset, choice));
+        let own = plain.filter(|choice| choice.kinds() == [kind]);
+        own.min_by_key(|choice| !choice.takes).map(|choice| choice.about.id.clone())
     }
 
     /// The choices that can be given, or varied in a heat map, in the order that they are made.
@@ -167,12 +188,17 @@ impl<'m> Consequences<'m> {
         let ruleset = self.ruleset();
         let pick = |&id: &ChoiceId| {
             let choice = &ruleset[id];
-            let options = ruleset.options_of(choice.kinds());
-            let is_plain = choice.shape == Shape::Single && choice.rules.rows.is_none() && choice.rules.when.is_none();
-            (is_plain && (2..=MOST_OPTIONS).contains(&options.clone().count())).then(|| Pick {
+            let option = |own| {
+                let id = ruleset.shortest_name(id, own);
+                let name = &ruleset[own].about.name;
+                let is_shared = ruleset.options_named(choice.kinds(), name).len() > 1;
+                let label = if is_shared { format!("{name} ({id})") } else { name.clone() };
+                (id, label)
+            };
+            is_plain_pick(ruleset, choice).then(|| Pick {
                 id: choice.about.id.clone(),
                 name: choice.about.name.clone(),
-                options: options.map(|own| (ruleset.shortest_name(id, own), ruleset[own].about.name.clone())).collect(),
+                options: ruleset.options_of(choice.kinds()).map(option).collect(),
                 has_default: !choice.is_required(),
             })
         };

@@ -1,7 +1,7 @@
 //! Who qualifies for options that are bought or picked from lists, such as feats: how many rolled characters meet the
 //! requirements of each. No dice decide that directly, so it is always an estimate.
 
-use super::{Consequences, Given, SEED, Side, heat::Chances, spread::TRIES};
+use super::{Consequences, Given, SEED, Side, heat::Chances};
 use crate::{
     diagnostic::{Code, Diagnostic, Error},
     evaluate::Frame,
@@ -23,7 +23,7 @@ pub(super) fn chances(side: Side<'_>, kind: &str, given: &Given) -> Result<Chanc
     let unknown = || Diagnostic::new(Code::UnknownKind, format!("no kind is called `{kind}`")).help("choose another");
     let options = ruleset[*ruleset.kind_ids.get(kind).ok_or_else(unknown)?].options().take(super::MOST_OPTIONS);
     let picks: Vec<Value> = options.clone().map(|option| Pick::unknown(ruleset, option).into()).collect();
-    let generator = Generator::new(side.character(given)?)?.tries(TRIES);
+    let generator = Generator::new(side.character(given)?)?.in_passing();
     let size = 2 * side.batch();
     let mut hits = vec![0_u32; picks.len()];
     let mut none = 0;

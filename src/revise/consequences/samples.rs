@@ -1,18 +1,24 @@
 //! Characters rolled on a fixed seed, and keeping any character as a test.
 
-use super::{Consequences, Given, SEED, Side, spread::TRIES};
+use super::{Consequences, Given, SEED, Side, changes};
 use crate::{
     character::{Character, Evaluation},
-    diagnostic::{Diagnostic, Error},
+    diagnostic::{Code, Diagnostic, Error},
     generate::Generator,
+    guide::moves,
     model::{Ruleset, Value},
     print::changes::CharacterChanges,
+    review::diff::Fate,
     revise::{Manuscript, Place, edition::Edition, refusal, text::TomlText, write::Writer, written::Written},
     sources::id_from,
 };
 
 /// The largest family whose members a kept test checks.
 const MOST_MEMBERS: usize = 12;
+
+/// How many new options a character is rolled with.
+const MOST_TRIED: usize = 6;
+const LATER_RANK: &str = "5";
 
 pub(crate) struct Sample<'r> {
     pub evaluation: Evaluation<'r>,
@@ -21,7 +27,7 @@ pub(crate) struct Sample<'r> {
 }
 
 fn rolled<'r>(side: Side<'r>, number: u64, given: &Given) -> Result<Evaluation<'r>, Error> {
-    Generator::new(side.character(given)?)?.tries(TRIES).generate(SEED, number)
+    Generator::new(side.character(given)?)?.in_passing().generate(SEED, number)
 }
 
 /// The character that formulas are tried on.
@@ -33,10 +39,7 @@ pub(in crate::revise) fn first(edition: &Edition) -> Option<Character<'_>> {
 
 /// The title of a character's sheet, and the line under it.
 pub(in crate::revise) fn caption(evaluation: &Evaluation<'_>) -> String {
-    let ruleset = evaluation.character().ruleset();
-    let evaluator = evaluation.evaluator();
-    let lines = [&ruleset.layout.title, &ruleset.layout.subtitle].into_iter().flatten();
-    let mut lines: Vec<_> = lines.map(|line| evaluator.text(line, &crate::evaluate::Frame::TOP)).collect();
+    let mut lines = vec![evaluation.given_title().unwrap_or_default(), evaluation.subtitle()];
     lines.retain(|line| !line.trim().is_empty());
     if lines.is_empty() { "a sample character".into() } else { crate::diagnostic::one_line(&lines.join(", ")) }
 }
@@ -54,8 +57,30 @@ impl<'m> Consequences<'m> {
         let evaluation = rolled(self.after, number, given)?;
         let character = evaluation.character();
         let under = |original| Character::new(original).read_back(&character.to_toml(""));
-        let changes = self.original().map(|original| CharacterChanges::between(under(original), Ok(character.clone())));
+        let changes = self.original().map(|original| changes(under(original), Ok(character.clone())));
         Ok(Sample { evaluation, changes })
+    }
+
+    /// `check` warns only of what it can prove. A new option often lacks something that only rolling comes upon.
+    pub(in crate::revise) fn unrollable(&self) -> Vec<Diagnostic> {
+        let added = self.differences().into_iter().filter(|difference| difference.fate == Fate::Added);
+        let options = added.filter_map(|new| Some((self.choice_of(&Place::new(&[&new.section, &new.id]))?, new)));
+        options.take(MOST_TRIED).filter_map(|(choice, new)| self.failure_with((choice, new.id), &new.name)).collect()
+    }
+
+    /// It is tried at the start and a few levels on, where a class may first need what it lacks.
+    fn failure_with(&self, answer: (String, String), name: &str) -> Option<Diagnostic> {
+        let failure = |given: &Given, what: String| {
+            let Error(reasons) = rolled(self.after, 0, given).err()?;
+            let warning = Diagnostic::new(Code::CannotRoll, format!("no character could be rolled with {what}"));
+            Some(warning.warning().help(reasons.first().map_or("", Diagnostic::message)))
+        };
+        failure(std::slice::from_ref(&answer), name.into()).or_else(|| {
+            let rank = moves::ranks(&Character::new(self.ruleset())).into_iter().next()?;
+            let later = (rank.id, LATER_RANK.into());
+            Generator::new(self.after.character(std::slice::from_ref(&later)).ok()?).ok()?;
+            failure(&[answer, later], format!("{name} at {} {LATER_RANK}", rank.name))
+        })
     }
 }
 

@@ -80,7 +80,7 @@ impl<'m> Consequences<'m> {
         if !has_own_options && locations.iter().all(|location| self.is_these_rules(location) || is_only_game(location))
         {
             let before = file.character(self.original().unwrap_or(self.ruleset()));
-            return Ok(Saved { uses_them, changes: CharacterChanges::between(before, file.character(self.ruleset())) });
+            return Ok(Saved { uses_them, changes: super::changes(before, file.character(self.ruleset())) });
         }
         // It has overlays or options of its own, which stay on both sides.
         let mut requests = file.requests.clone();
@@ -90,6 +90,6 @@ impl<'m> Consequences<'m> {
         let load = |files: &Files| Ruleset::load_requests(&requests, files);
         let before = load(&manuscript.plain_files())?;
         let after = load(&manuscript.files)?;
-        Ok(Saved { uses_them, changes: CharacterChanges::between(file.character(&before), file.character(&after)) })
+        Ok(Saved { uses_them, changes: super::changes(file.character(&before), file.character(&after)) })
     }
 }

@@ -16,8 +16,6 @@ use std::collections::BTreeMap;
 
 /// How many calls an estimate takes, for each side.
 const BATCHES: u64 = 10;
-/// How often the dice are thrown for one character, which keeps a hopeless question short.
-pub(super) const TRIES: u64 = 2_000;
 
 /// How often each result has come up so far, or if it is exact, its chance.
 #[derive(Clone, Default)]
@@ -38,7 +36,7 @@ pub(crate) struct SpreadChart {
 
 impl Tally {
     fn advanced(mut self, side: Side<'_>, formula: &str, given: &Given) -> Result<Self, Error> {
-        let generator = Generator::new(side.character(given)?)?.tries(TRIES);
+        let generator = Generator::new(side.character(given)?)?.in_passing();
         let sampling = Sampling { seed: SEED + self.batches, size: side.batch(), progress: &|_| {} };
         let spread = odds::spread(&generator, &Span::of_text("the formula", formula), &sampling)?;
         for (result, chance) in spread.chances {

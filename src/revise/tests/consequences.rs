@@ -79,3 +79,26 @@ fn dice_share_a_chart_and_a_bad_line_spoils_no_other() {
     let seven = &chart.bars.unwrap().groups[6];
     assert_eq!([&seven.name, &seven.bars[0].chance, &seven.bars[1].at_least], ["7", "16.67%", "50.00%"]);
 }
+
+#[test]
+fn a_renamed_option_is_one_difference() {
+    let renamed = after(&frozen(), &[rename("class/thief", "Burglar")]);
+    let differences = Consequences::of(&renamed).unwrap().differences();
+    assert_eq!(differences.iter().map(|difference| &*difference.id).collect::<Vec<_>>(), ["thief"]);
+}
+
+#[test]
+fn copies_of_a_caster_and_of_a_species_with_lineages_can_be_played() {
+    let ours = after(&overlay_on("fifth-edition"), &[copy("class/wizard", "Witch"), copy("species/elf", "Wood folk")]);
+    let consequences = Consequences::of(&ours).unwrap();
+    let given = [("class", "witch"), ("species", "wood_folk")].map(|(choice, id)| (choice.into(), id.into()));
+    let witch = consequences.sample(0, &given).unwrap().evaluation;
+    assert_eq!(witch.value("count(prepared.witch)").unwrap(), 4);
+    let warnings = consequences.unrollable();
+    let [warning] = &warnings[..] else { panic!("{warnings:?}") };
+    assert_eq!(warning.message(), "no character could be rolled with Witch at Level 5");
+    assert_eq!(warning.advice(), Some("The Witch has no subclass to choose yet"));
+    assert_eq!(consequences.choice_of(&Place::parse("class/witch")).unwrap(), "class");
+    let other = consequences.sample(0, &[("class".into(), "rogue".into()), ("species".into(), "human".into())]);
+    assert_eq!(other.unwrap().changes.unwrap().changes, []);
+}
