@@ -283,6 +283,16 @@ impl Manuscript {
         Reader::new(self).cell(place, &shape_at(self.shown(), place))
     }
 
+    /// What a cell takes, for one in which a slip is read as a formula.
+    pub fn takes(&self, place: &Place) -> Option<&'static str> {
+        match shape_at(self.shown(), place) {
+            Shape::Number => Some("This takes a number with no unit, or a formula that gives one."),
+            Shape::Dice => Some("This takes dice, such as `2d6+1`, or a formula that gives them."),
+            Shape::Range => Some("This takes a range, such as `3..18`, or a formula that gives one."),
+            _ => None,
+        }
+    }
+
     pub fn has(&self, place: &Place) -> bool {
         self.shown().get(place).is_some()
     }

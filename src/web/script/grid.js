@@ -288,3 +288,12 @@ document.addEventListener("patched", () => {
   }
   placeEditor();
 });
+
+// The errors of an edit must not cover what is to be corrected.
+document.addEventListener("patched", (event) => {
+  const held = event.target === document.getElementById("app") ? document.querySelector(".held") : null;
+  const form = document.activeElement?.closest(".leaf form");
+  if (held && form) {
+    scrollBy(0, Math.max(0, form.getBoundingClientRect().bottom + 16 - held.getBoundingClientRect().top));
+  }
+});

@@ -30,7 +30,7 @@ pub(super) fn page(visit: &mut Visit<'_>, bench: &Bench) -> Reply {
     context["at"] = json!(place);
     context["chapter"] = json!(place.start(1));
     context["contents"] = json!(Contents::of(manuscript));
-    context["held"] = held(visit);
+    context["held"] = held(visit, manuscript);
     context["beside"] = super::consequences::beside(visit, manuscript, &place);
     let title = if place.is_empty() { "Workbench".into() } else { manuscript.describe(&place) };
     bench.page(visit, "rules.html", &title, context)
@@ -83,12 +83,17 @@ fn overview(manuscript: &Manuscript) -> Json {
 }
 
 /// An edit that was not saved because it would break the rules: its errors, and the form that sends it again.
-fn held(visit: &mut Visit<'_>) -> Json {
+fn held(visit: &mut Visit<'_>, manuscript: &Manuscript) -> Json {
     let label = visit.form.get(HELD).to_owned();
     if label.is_empty() {
         return Json::Null;
     }
     let problems: Vec<Notice> = std::mem::take(&mut visit.notices);
     let fields: Vec<_> = visit.form.pairs().filter(|(name, _)| *name != HELD).collect();
-    json!({ "label": label, "problems": problems, "fields": fields, "text": visit.form.get("text") })
+    let cause = match visit.form.get("do") {
+        "set-cell" => manuscript.takes(&Place::parse(visit.form.get("at"))),
+        "remove-from-rules" => Some("Another rule still uses it, and must be changed first."),
+        _ => None,
+    };
+    json!({ "label": label, "cause": cause, "problems": problems, "fields": fields, "text": visit.form.get("text") })
 }
