@@ -31,12 +31,11 @@ function inEditor(editor, selector) {
 }
 
 /**
- * Shows the lines that differ at once, without colour.
- * @param {Editing} editor
+ * How many lines two texts share at the start, and how many more at the end.
+ * @param {string[]} old
+ * @param {string[]} lines
  */
-function paintPlainly(editor) {
-  const old = editor.painted;
-  const lines = editor.box.value.split("\n");
+function sharedLines(old, lines) {
   const shorter = Math.min(old.length, lines.length);
   let head = 0;
   let tail = 0;
@@ -46,6 +45,35 @@ function paintPlainly(editor) {
   while (head + tail < shorter && old.at(-1 - tail) === lines.at(-1 - tail)) {
     tail += 1;
   }
+  return { head, tail };
+}
+
+/**
+ * The lines that went, with a minus, and those that came, with a plus.
+ * @param {string} before
+ * @param {string} after
+ * @returns {string}
+ */
+function changedLines(before, after) {
+  const old = before.split("\n");
+  const lines = after.split("\n");
+  const { head, tail } = sharedLines(old, lines);
+  const gone = old.slice(head, old.length - tail);
+  const come = lines.slice(head, lines.length - tail);
+  return [
+    `From line ${head + 1}:`,
+    ...gone.filter((line) => !come.includes(line)).map((line) => `− ${line}`),
+    ...come.filter((line) => !gone.includes(line)).map((line) => `+ ${line}`),
+  ].join("\n");
+}
+
+/**
+ * Shows the lines that differ at once, without colour.
+ * @param {Editing} editor
+ */
+function paintPlainly(editor) {
+  const lines = editor.box.value.split("\n");
+  const { head, tail } = sharedLines(editor.painted, lines);
   const layer = inEditor(editor, ".painted");
   const shown = [...layer.children];
   for (const line of lines.slice(head, lines.length - tail)) {
@@ -94,8 +122,9 @@ function takeReply(editor, sent, html) {
   patch(inEditor(editor, ".findings"), holder.querySelector("section")?.innerHTML ?? html);
   if (reply?.hasAttribute("data-clash")) {
     editor.clash = { version, text };
-    inEditor(editor, ".clash pre").textContent = text;
+    inEditor(editor, ".clash pre").textContent = changedLines(editor.saved, text);
     inEditor(editor, ".clash").hidden = false;
+    inEditor(editor, ".clash").scrollIntoView({ block: "center" });
   } else if (reply !== null && !reply.hasAttribute("data-refused") && (text === sent || editor.box.value === sent)) {
     Object.assign(editor, { version, saved: text });
     editor.root.dataset.version = version;
