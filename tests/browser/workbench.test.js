@@ -163,6 +163,23 @@ test("served: another editor's change appears, and a clash is shown and not over
   assert.equal(place.read("vale.toml"), `${GAME}# theirs\n`);
 });
 
+test("published: a new edition offers what was changed in the old one", async (t) => {
+  const place = folder(t, { "vale.toml": GAME });
+  const page = await open(t, browser, `${place.publish("vale.toml")}?page=workbench&game=vale.toml&tab=text`);
+  await page.locator("textarea:not([readonly])").fill(`${GAME}# mine\n`);
+  await page.getByText("Saved", { exact: true }).waitFor();
+  place.write("vale.toml", `${GAME}# second edition\n`);
+  place.publish("vale.toml");
+  await page.reload();
+  const downloading = page.waitForEvent("download");
+  await press(page, "Download them");
+  assert.equal(fs.readFileSync(await (await downloading).path(), "utf8"), `${GAME}# mine\n`);
+  await press(page, "Discard them");
+  await page.reload();
+  await page.locator(".t-comment", { hasText: "# second edition" }).waitFor();
+  assert.equal(await page.locator("#outdated").isVisible(), false);
+});
+
 for (const [width, colorScheme] of [[1400, "light"], [360, "dark"]]) {
   test(`served: every screen is accessible at ${width} px, ${colorScheme}`, async (t) => {
     const changed = '[ruleset]\nextends = "old-school"\n[race.dwarf]\nlimits.str = "14..18"\n[remove]\nrace = ["gnome"]\n';

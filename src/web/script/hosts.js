@@ -13,7 +13,7 @@ import { storedFiles, storeFile } from "./storage.js";
  */
 
 /** @type {Contents | null} */
-const contents = JSON.parse(document.getElementById("contents")?.textContent ?? "null");
+export const contents = JSON.parse(document.getElementById("contents")?.textContent ?? "null");
 
 export const isServed = contents === null;
 

@@ -118,9 +118,9 @@ function redraw(element, html) {
 
 /**
  * @param {string} name
- * @param {string} text
+ * @param {BlobPart} text
  */
-function download(name, text) {
+export function download(name, text) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   link.download = name;

@@ -22,6 +22,11 @@ function storageKey(published, path) {
   return `${PREFIX}${digest}:${path}`;
 }
 
+/** @param {string} key */
+function pathIn(key) {
+  return key.slice(key.indexOf(":", PREFIX.length) + 1);
+}
+
 function warnOfStorage() {
   document.getElementById("no-storage")?.removeAttribute("hidden");
 }
@@ -43,7 +48,7 @@ function storedEntries() {
 export function storedFiles(published) {
   const files = new Map(Object.entries(published));
   for (const [key, text] of storedEntries()) {
-    const path = key.slice(key.indexOf(":", PREFIX.length) + 1);
+    const path = pathIn(key);
     if (key !== storageKey(published, path)) {
       continue;
     }
@@ -54,6 +59,18 @@ export function storedFiles(published) {
     }
   }
   return files;
+}
+
+/**
+ * The changes that were made to other editions of the published files, and that this edition does not have.
+ * @param {Record<string, string>} published
+ * @returns {{ path: string, text: string, discard: () => void }[]}
+ */
+export function outdatedFiles(published) {
+  const all = storedEntries().filter(([key, text]) => key.startsWith(PREFIX) && text !== DELETED);
+  return all
+    .map(([key, text]) => ({ key, text, path: pathIn(key), discard: () => localStorage.removeItem(key) }))
+    .filter(({ key, text, path }) => Object.hasOwn(published, path) && key !== storageKey(published, path) && text !== published[path]);
 }
 
 /**
