@@ -287,7 +287,7 @@ fn whole_rows_change_the_options_that_they_name_and_add_the_others() {
     let tab = vale();
     let paste = |at, block| tab.post(VALE, &[("do", "paste-rows"), ("at", at), ("block", block)]);
     paste("folk", "Name\tLeast\tSped\nTroll\t5\t30").refused().says("did you mean Speed");
-    paste("folk", "Name\tLeast\tSpeed\r\nSprite\t3\t25\r\n\r\nHill troll\t\t30\r\n").ok();
+    paste("folk", "Name\tLeast\tSpeed\r\nSprite\t3\t25\r\n\r\nHill troll\t\t30\r\n").says("with 1 row added");
     let text = tab.read("vale.toml");
     assert!(text.contains("sprite = { speed = 25, least = 3 }"), "{text}");
     assert!(text.contains(r#"hill_troll = { name = "Hill troll", speed = 30 }"#), "{text}");

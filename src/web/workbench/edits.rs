@@ -76,7 +76,13 @@ pub(super) fn paste_rows(visit: &mut Visit<'_>) -> Result<(), Error> {
 }
 
 fn lay(visit: &mut Visit<'_>, bench: &Bench, paste: &Paste, advice: &str) -> Result<(), Error> {
-    if make(visit, bench, "Paste", &paste.edit)?.is_some() && paste.left_over > 0 {
+    if make(visit, bench, "Paste", &paste.edit)?.is_none() {
+        return Ok(());
+    }
+    if let Edit::Rows { added, .. } = &paste.edit {
+        visit.notices.push(Notice::done(format!("Pasted, with {} added", words::counted(added.len(), "row"))));
+    }
+    if paste.left_over > 0 {
         let cells = words::counted(paste.left_over, "cell");
         visit.notices.push(Notice::warning(format!("{cells} fell beyond the grid. {advice}")));
     }
