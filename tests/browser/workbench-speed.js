@@ -1,4 +1,4 @@
-// The benchmark of the workbench in a real browser, on the fifth edition. docs/workbench.md gives the command.
+// The benchmark of the workbench in a real browser, on the fifth edition. docs/performance.md gives the command and the figures.
 
 import { folder, launch, open, settled } from "./support.js";
 
