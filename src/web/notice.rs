@@ -60,6 +60,7 @@ fn figures(diagnostic: &Diagnostic) -> Vec<String> {
     if diagnostic.kind() != Code::Impossible {
         return vec![];
     }
-    let line = |label: &Label| format!("{}: `{}`", label.text, one_line(label.span.unquoted()));
-    diagnostic.labels().iter().map(line).collect()
+    let line = |label: &Label| format!("{}: `{}`", label.text, one_line(label.span.text()));
+    let says_more = |label: &&Label| !label.text.contains(&format!("`{}`", label.span.text()));
+    diagnostic.labels().iter().filter(says_more).map(line).collect()
 }

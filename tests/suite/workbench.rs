@@ -297,3 +297,10 @@ fn whole_rows_change_the_options_that_they_name_and_add_the_others() {
     let text = tab.read("vale.toml");
     assert!(text.contains(r#"{ 2-6 = 0, 7-10 = 1, 11-12 = 2, "13+" = 3 }"#), "{text}");
 }
+
+#[test]
+fn an_impossible_option_is_shown_with_its_figures() {
+    let tab = tab().with("ours.toml", "[ruleset]\nextends = 'old-school'\n[race.dwarf]\nlevel_limit.paladin = 8");
+    let page = tab.get("?part=review&game=ours.toml").says("Paladin: Minimum scores, Charisma: cha = 17");
+    page.says(r#"Dwarf: Score limits, Charisma: cha = "3..16""#).lacks("The rule").lacks("the rule");
+}
