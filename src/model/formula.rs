@@ -39,7 +39,9 @@ pub(crate) enum Access {
     Description,
 }
 
+/// The tag is not packed into a field, for the same reason as in [`Value`].
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Op {
     Constant(Value),
     Choice(ChoiceId),

@@ -7,9 +7,11 @@ use crate::{
     limits,
     number::{Interval, Number, Rounding},
 };
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
+/// The tag is a word of its own, since one that is packed into a field takes several instructions to read or to move.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(usize)]
 pub(crate) enum Value {
     /// It depends on a choice that is still open.
     Unknown,
@@ -18,9 +20,9 @@ pub(crate) enum Value {
     None,
     Bool(bool),
     Number(Number),
+    Range(Interval),
     Text(Arc<str>),
     Dice(Dice),
-    Range(Interval),
     Option(Pick),
     List(Arc<Vec<Value>>),
     /// A family, a `per` field or a table's row.
