@@ -57,6 +57,8 @@ pub(crate) struct Map {
     pub entries: Vec<(Value, Value)>,
     /// What a key that is not there gives. Without it, looking one up is a fault.
     pub otherwise: Option<Value>,
+    /// The ids of its keys, if those are consecutive options, as a whole kind's are.
+    run: Range<u32>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -114,7 +116,10 @@ impl FromIterator<Value> for Value {
 
 impl Value {
     pub fn map(entries: Vec<(Self, Self)>, otherwise: Option<Self>) -> Self {
-        Self::Map(Arc::new(Map { entries, otherwise }))
+        let first = entries.first().and_then(|(key, _)| key.option()).map_or(0, |option| option.0);
+        let is_at = |((key, _), id): (&(Self, Self), u32)| matches!(key, Self::Option(Pick { option, details: None }) if option.0 == id);
+        let length = if entries.iter().zip(first..).all(is_at) { entries.len() as u32 } else { 0 };
+        Self::Map(Arc::new(Map { entries, otherwise, run: first..first + length }))
     }
 
     #[inline]
@@ -195,12 +200,17 @@ impl Value {
     }
 
     /// What `collection[key]` gives, unless that is a fault.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, key: &Self) -> Option<&Self> {
+        if let (Self::Map(map), Self::Option(_)) = (self, key) { map.get(key) } else { self.other_entry(key) }
+    }
+
+    #[inline(never)]
+    fn other_entry(&self, key: &Self) -> Option<&Self> {
         match (self, key) {
             (Self::None | Self::Unknown, _) => Some(self),
             (_, Self::Unknown) => Some(&Self::Unknown),
-            (Self::Map(map), _) => map.get(key),
+            (Self::Map(map), _) => map.search(key),
             (Self::Table(table), Self::Number(key)) => table.get(*key),
             (Self::List(items), Self::Number(key)) => items.get(usize::try_from(key.whole()?.checked_sub(1)?).ok()?),
             _ => None,
@@ -300,21 +310,15 @@ impl Pick {
 }
 
 impl Map {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &Value) -> Option<&Value> {
-        // The options of a kind have consecutive ids, so a full map is indexed directly.
-        if let (Value::Option(Pick { option, details: None }), Some((Value::Option(first), _))) =
-            (key, self.entries.first())
-            && let Some((Value::Option(found), value)) =
-                self.entries.get(option.0.wrapping_sub(first.option.0) as usize)
-            && found.option == *option
-            && found.details.is_none()
-        {
-            return Some(value);
+        match key.option() {
+            Some(OptionId(id)) if self.run.contains(&id) => Some(&self.entries[(id - self.run.start) as usize].1),
+            _ => self.search(key),
         }
-        self.search(key)
     }
 
+    #[inline(never)]
     fn search(&self, key: &Value) -> Option<&Value> {
         self.position(key).map(|at| &self.entries[at].1).or(self.otherwise.as_ref())
     }
