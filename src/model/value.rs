@@ -218,16 +218,22 @@ impl Value {
     }
 
     /// With its numbers rounded, those in a list included.
-    #[inline]
-    pub fn rounded(self, rounding: Rounding) -> Self {
-        let is_fraction = |item: &Self| item.number().is_some_and(|number| number.whole().is_none());
-        match self {
-            Self::Number(number) => Self::Number(number.rounded(rounding)),
-            Self::List(items) if items.iter().any(is_fraction) => {
-                items.iter().map(|item| item.clone().rounded(rounding)).collect()
-            }
-            other => other,
+    #[inline(always)]
+    pub fn rounded(mut self, rounding: Rounding) -> Self {
+        match &mut self {
+            Self::Number(number) => *number = number.rounded(rounding),
+            Self::List(_) => return self.with_entries_rounded(rounding),
+            _ => {}
         }
+        self
+    }
+
+    fn with_entries_rounded(self, rounding: Rounding) -> Self {
+        let is_fraction = |item: &Self| item.number().is_some_and(|number| number.whole().is_none());
+        if !self.items().iter().any(is_fraction) {
+            return self;
+        }
+        self.items().iter().map(|item| item.clone().rounded(rounding)).collect()
     }
 
     /// What `==` means: options are the same whatever their own choices.
