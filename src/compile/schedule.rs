@@ -181,7 +181,7 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
     let mut inputs: Vec<_> = book.choice_ids().map(|id| Input::Choice(id, None)).collect();
     inputs.extend(book.supplies.of_kind.iter().copied().map(Input::Held));
     for id in book.value_ids() {
-        slots.of_value.push(inputs.len());
+        slots.of_value.push((inputs.len(), OptionId(book[id].kind().map_or(0, |kind| book[kind].range.start))));
         inputs.push(Input::whole(book, id));
         inputs.extend(
             book[id]

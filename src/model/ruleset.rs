@@ -28,7 +28,8 @@ impl Ruleset {
     /// Where an evaluation keeps a value, or one member of a family over a kind.
     #[inline]
     pub(crate) fn slot(&self, value: ValueId, member: Option<OptionId>) -> usize {
-        self.schedule.slots.of_value[value.index()] + member.map_or(0, |member| 1 + self.position(member))
+        let (whole, first) = self.schedule.slots.of_value[value.index()];
+        whole + member.map_or(0, |member| 1 + member.index() - first.index())
     }
 
     /// The id, such as `old-school`.

@@ -59,8 +59,8 @@ pub(crate) struct Sequels {
 /// whether each supply is open, the `count` of each top-level choice, then the checks.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
-    /// For each value, the slot of the whole. The members of a family over a kind follow it.
-    pub of_value: Vec<usize>,
+    /// For each value, the slot of the whole. The members of a family over a kind follow it, from the option given here.
+    pub of_value: Vec<(usize, OptionId)>,
     pub first_supply: usize,
     pub first_count: usize,
     /// For each slot, the circle that it is part of.
