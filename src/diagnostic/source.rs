@@ -65,6 +65,11 @@ impl Span {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
+    pub fn bytes(&self) -> u32 {
+        self.end - self.start
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.range()]
     }

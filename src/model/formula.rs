@@ -144,7 +144,7 @@ impl Formula {
     /// The steps that one evaluation is charged, not counting what it repeats or reads.
     #[inline]
     pub fn cost(&self) -> u64 {
-        self.span.range().len() as u64 / 8 + 1
+        u64::from(self.span.bytes() / 8 + 1)
     }
 
     /// The formulas directly inside.

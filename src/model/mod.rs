@@ -191,7 +191,10 @@ impl Rulebook {
     #[inline(always)]
     pub(crate) fn field(&self, option: OptionId, field: usize) -> &Formula {
         let option = &self[option];
-        option.fields.get(field).and_then(Option::as_ref).unwrap_or_else(|| &self[option.kind].fields[field].default)
+        match option.fields.get(field) {
+            Some(Some(own)) => own,
+            _ => &self[option.kind].fields[field].default,
+        }
     }
 
     pub(crate) fn options_of<'a>(&'a self, kinds: &'a [KindId]) -> impl Iterator<Item = OptionId> + Clone + 'a {

@@ -62,7 +62,7 @@ fn lists_or_dice(operation: Arithmetic, a: &Value, b: &Value) -> Outcome {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn compare(test: Comparison, a: &Value, b: &Value) -> Option<bool> {
     match (a, b, test) {
         (Value::Number(a), Value::Number(b), _) => Some(test.holds(a, b)),
@@ -114,17 +114,23 @@ pub(crate) fn decided(deciding: bool, truths: impl IntoIterator<Item = Option<bo
     result
 }
 
+#[inline(always)]
 pub(crate) fn contains(collection: &Value, item: &Value) -> Option<bool> {
     match (collection, item) {
         (Value::Range(range), Value::Number(number)) => Some(range.contains(*number)),
         (Value::Table(table), Value::Number(number)) => Some(table.get(*number).is_some()),
-        (Value::List(items), _) => decided(true, items.iter().map(|entry| entry.equals(item))),
+        (Value::List(items), _) => is_among(items, item),
         (Value::Map(map), Value::Option(_)) => {
             map.get(item).map_or(Some(false), |entry| (!entry.is_unknown()).then(|| !entry.is_none()))
         }
         (Value::None, _) | (_, Value::None) => Some(false),
         _ => None,
     }
+}
+
+#[inline(never)]
+fn is_among(items: &[Value], item: &Value) -> Option<bool> {
+    decided(true, items.iter().map(|entry| entry.equals(item)))
 }
 
 fn call(function: Function, first: &Value, second: &Value, work: &mut Work) -> Outcome {
