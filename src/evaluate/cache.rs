@@ -38,12 +38,17 @@ impl Cache {
     /// The result in a slot, worked out first if need be.
     #[inline]
     pub fn result(&self, slot: usize, work: impl FnOnce() -> Value) -> &Value {
-        self.note_reading();
-        kept(&self.results[slot], || {
-            let Block { number, bits } = Block::of(slot);
-            self.filled[number].update(|filled| filled | bits);
-            work()
-        })
+        self.ready(slot).unwrap_or_else(|| self.keep(slot, crate::with_stack(work)))
+    }
+
+    /// Puts a result in its slot, unless working it out has done so.
+    #[inline(always)]
+    pub fn keep(&self, slot: usize, result: Value) -> &Value {
+        let Block { number, bits } = Block::of(slot);
+        self.filled[number].update(|filled| filled | bits);
+        // `get_or_init` would do this in a call that is never inlined.
+        let _ = self.results[slot].set(result);
+        self.results[slot].get().unwrap_or(&Value::Unknown)
     }
 
     #[inline]
@@ -51,7 +56,7 @@ impl Cache {
         self.readings.update(|readings| readings + 1);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ready(&self, slot: usize) -> Option<&Value> {
         self.note_reading();
         self.results[slot].get()
@@ -76,20 +81,21 @@ impl Cache {
         let mut stale = *filled & block.bits;
         *filled &= !stale;
         while stale != 0 {
-            self.results[block.number * 64 + stale.trailing_zeros() as usize].take();
+            self.results[block.number * 64 + stale.trailing_zeros() as usize] = OnceCell::new();
             stale &= stale - 1;
         }
     }
 
+    #[inline]
     pub fn forget(&mut self, ruleset: &Ruleset, choice: ChoiceId) {
         let slots = &ruleset.schedule.slots;
         for block in &slots.dependents[choice.index()] {
             self.forget_slots(*block);
         }
         empty(&mut self.layers[choice.index()]);
-        for (layer, reads) in self.layers[ruleset.top_level..].iter_mut().zip(&slots.rounds) {
+        for (round, reads) in slots.rounds.iter().enumerate() {
             if reads.contains(choice) {
-                empty(layer);
+                empty(&mut self.layers[ruleset.top_level + round]);
             }
         }
     }
@@ -99,8 +105,13 @@ impl Cache {
 #[inline]
 fn empty<T>(cell: &mut OnceCell<T>) {
     if cell.get().is_some() {
-        cell.take();
+        replace(cell);
     }
+}
+
+#[inline(never)]
+fn replace<T>(cell: &mut OnceCell<T>) {
+    *cell = OnceCell::new();
 }
 
 /// What a cell holds, worked out first if need be. The work may fill other cells, to any depth.
