@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Fault},
-    model::{ChoiceId, ChoiceSet, Circle, Formula, OptionId, Ruleset, Value, ValueId},
+    model::{ChoiceId, ChoiceSet, Circle, Formula, Op, OptionId, Ruleset, Value, ValueId},
 };
 use std::{borrow::Cow, cell::RefCell, rc::Rc, sync::Arc};
 
@@ -193,15 +193,19 @@ impl<'r> Evaluator<'r> {
         kept(&self.cache.layers[number], || layers::build(self, number))
     }
 
-    /// A formula's result. It is borrowed if it stands in the ruleset, the frame or the cache.
+    /// A formula's result. It is borrowed if it is a constant, or a name whose value is at hand.
     #[inline(always)]
     pub fn look<'a>(&'a self, formula: &'a Formula, frame: &Frame<'a>) -> Cow<'a, Value> {
-        interpret::look(self, formula, frame)
+        match interpret::at_hand(self, formula, frame) {
+            Some(value) => Cow::Borrowed(value),
+            None if let Op::Value(id) = formula.op => Cow::Borrowed(self.value(id, None)),
+            None => Cow::Owned(self.evaluate(formula, frame)),
+        }
     }
 
     #[inline]
     pub fn evaluate(&self, formula: &Formula, frame: &Frame<'_>) -> Value {
-        self.look(formula, frame).into_owned()
+        interpret::evaluate(self, formula, frame)
     }
 
     /// A formula's result, or `none` if there is no formula.
@@ -210,9 +214,10 @@ impl<'r> Evaluator<'r> {
     }
 
     /// Whether a test holds. One that is not there does.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, test: Option<&Formula>, frame: &Frame<'_>) -> Option<bool> {
-        test.map_or(Some(true), |test| interpret::truth(self, test, frame))
+        let Some(test) = test else { return Some(true) };
+        interpret::truth(self, test, frame)
     }
 
     pub fn text(&self, formula: &Formula, frame: &Frame<'_>) -> String {

@@ -1,6 +1,6 @@
 //! What a character has gained, spent, been given and lost in play, and what that does to its figures.
 
-use super::{Culprit, Evaluator, Findings, Frame, Key, Path, Spot, interpret, walk};
+use super::{Culprit, Evaluator, Findings, Frame, Key, Path, Spot, walk};
 use crate::{
     diagnostic::{Code, Diagnostic, Span},
     dice::Arithmetic,
@@ -242,7 +242,7 @@ pub(super) fn check_range(evaluator: &Evaluator<'_>, handouts: &Handouts, id: Ch
             continue;
         }
         let Some(number) = account.balance(evaluator).number() else { continue };
-        let allowed = at_spot(evaluator, id, member, |spot| interpret::look(evaluator, rule, &spot.frame).into_owned());
+        let allowed = at_spot(evaluator, id, member, |spot| evaluator.evaluate(rule, &spot.frame));
         let Value::Range(range) = allowed else { continue };
         if range.contains(number) {
             continue;

@@ -7,6 +7,7 @@ use super::{
     Evaluator, Frame,
     handouts::{Account, Handouts, tallied},
     reading,
+    scratch::Scratch,
 };
 use crate::{
     dice::Arithmetic,
@@ -88,7 +89,8 @@ fn paid(evaluator: &Evaluator<'_>, handouts: &Handouts, id: ValueId, spent: &For
         if things == 0 {
             continue;
         }
-        let held = reading::read(evaluator, list, frame);
+        let scratch = Scratch::default();
+        let held = reading::read(evaluator, list, frame, &scratch);
         if !held.is_there() || !evaluator.meter.spend((things * (things + held.parts()) / 16) as u64, &spent.span) {
             return Value::Unknown;
         }

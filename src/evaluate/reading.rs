@@ -1,19 +1,24 @@
 //! Reading a decision as formulas see it: with defaults filled in, and unknown wherever an answer is still wanted.
 
-use super::{Evaluator, Extent, Frame, Length, Spot, keyed, rolled, takings, walk};
+use super::{Evaluator, Extent, Frame, Length, Spot, keyed, rolled, scratch::Scratch, takings, walk};
 use crate::model::{Choice, ChoiceId, Depth, Shape, Value};
 use std::borrow::Cow;
 
 /// A top-level choice as a formula sees it. What decides the length of a list, and reads the list, sees the entries so far.
 #[inline(never)]
-pub(super) fn read<'a>(evaluator: &'a Evaluator<'_>, id: ChoiceId, frame: &Frame<'_>) -> Cow<'a, Value> {
+pub(super) fn read<'a>(
+    evaluator: &'a Evaluator<'_>,
+    id: ChoiceId,
+    frame: &Frame<'_>,
+    scratch: &'a Scratch,
+) -> &'a Value {
     let ruleset = evaluator.ruleset;
     if !frame.circle.holds(ruleset.schedule.circles[id.index()]) || ruleset[id].rules.count.is_none() {
-        return Cow::Borrowed(evaluator.choice(id));
+        return evaluator.choice(id);
     }
     match evaluator.decision(id) {
-        Value::None if ruleset[id].shape == Shape::List => Cow::Owned(Value::from_iter([])),
-        decision => takings::placed(&Spot::top(evaluator, id), Cow::Borrowed(decision)),
+        Value::None if ruleset[id].shape == Shape::List => scratch.keep(Value::from_iter([])),
+        decision => scratch.lend(takings::placed(&Spot::top(evaluator, id), Cow::Borrowed(decision))),
     }
 }
 

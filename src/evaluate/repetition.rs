@@ -4,6 +4,7 @@ use super::{
     Evaluator, Frame,
     frame::Locals,
     interpret::{fail, look, paid_for, truth},
+    scratch::Scratch,
     sums::Subtotal,
 };
 use crate::{
@@ -11,7 +12,6 @@ use crate::{
     model::{Formula, Function, Gives, Repeat, Value, operations},
     number::Number,
 };
-use std::borrow::Cow;
 
 /// A `for`. With `total`, its results are summed or counted as they come, and no list is made.
 #[inline(never)]
@@ -22,16 +22,16 @@ pub(super) fn repetition(
     formula: &Formula,
     frame: &Frame<'_>,
 ) -> Value {
-    let mut source = look(evaluator, &repeat.source, frame);
-    if let Value::Range(_) = &*source {
-        source = Cow::Owned(
-            operations::entries(&source).unwrap_or_else(|fault| evaluator.fault(fault.at(&formula.span), frame)),
-        );
+    let scratch = Scratch::default();
+    let mut source = look(evaluator, &repeat.source, frame, &scratch);
+    if let Value::Range(_) = source {
+        source = scratch
+            .keep(operations::entries(source).unwrap_or_else(|fault| evaluator.fault(fault.at(&formula.span), frame)));
     }
     if !source.is_there() || !evaluator.meter.spend(source.parts() as u64 * formula.cost(), &formula.span) {
         return Value::Unknown;
     }
-    let passes = Passes { evaluator, repeat, source: &source, frame };
+    let passes = Passes { evaluator, repeat, source, frame };
     match &repeat.gives {
         Gives::List if total == Some(Function::CountYes) => {
             passes.count().map_or(Value::Unknown, |count| Number::count(count).into())
@@ -89,7 +89,7 @@ impl Passes<'_> {
             if !is_kept? {
                 return Some(false);
             }
-            let result = look(self.evaluator, &self.repeat.body, frame);
+            let result = self.evaluator.evaluate(&self.repeat.body, frame);
             result.truth().or(result.is_none().then_some(false))
         };
         for at in 0..self.source.parts() {
