@@ -16,7 +16,7 @@ pub(super) fn work_out(evaluator: &Evaluator<'_>, chains: &Chains, slot: usize, 
             evaluator.value(value, member);
         }
     }
-    let result = work();
+    let result = crate::with_stack(work);
     evaluator.cache.depth.set(depth);
     result
 }

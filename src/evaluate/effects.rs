@@ -6,11 +6,12 @@ use crate::{
     diagnostic::Span,
     dice::Arithmetic,
     model::{
-        Bound, Circle, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Pick, Ruleset, Value, ValueId,
+        Bound, Circle, Each, Effect, Formula, Influence, Op, Operation, OptionId, Owner, Pick, Ruleset, Value, ValueId,
         for_member, operations,
     },
     number::Number,
 };
+use std::mem::ManuallyDrop;
 
 /// What became of an effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,14 +44,25 @@ pub(crate) enum Reach {
 }
 
 /// A whole value, or one member of a family over a kind.
+#[inline(always)]
 pub(super) fn work_out(evaluator: &Evaluator<'_>, id: ValueId, member: Option<OptionId>, circle: Circle) -> Value {
     let value = &evaluator.ruleset[id];
-    let frame = Frame { circle, ..Frame::TOP.blaming(&value.reads) };
-    let Some(each) = &value.each else { return with_effects(evaluator, id, &Frame { is_of_value: true, ..frame }) };
-    if let Some(member) = member {
-        return with_effects(evaluator, id, &frame.at(&member.into(), 0));
+    // A bare option owns nothing, and dropping it would be a call.
+    let member = ManuallyDrop::new(match member {
+        Some(member) => member.into(),
+        None => Value::None,
+    });
+    let frame =
+        Frame { member: &member, circle, is_of_value: value.each.is_none(), ..Frame::TOP.blaming(&value.reads) };
+    match &value.each {
+        Some(each) if member.is_none() => family(evaluator, id, each, &frame),
+        _ => with_effects(evaluator, id, &frame),
     }
-    let Some(members) = walk::members(evaluator, each, &frame).filter(|members| members.is_known()) else {
+}
+
+#[inline(never)]
+fn family(evaluator: &Evaluator<'_>, id: ValueId, each: &Each, frame: &Frame<'_>) -> Value {
+    let Some(members) = walk::members(evaluator, each, frame).filter(|members| members.is_known()) else {
         return Value::Unknown;
     };
     let entry = |(index, member): (usize, &Value)| match each.kind {
@@ -62,6 +74,7 @@ pub(super) fn work_out(evaluator: &Evaluator<'_>, id: ValueId, member: Option<Op
     if evaluator.meter.is_exhausted() { Value::Unknown } else { Value::map(entries, None) }
 }
 
+#[inline(always)]
 fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Value {
     let value = &evaluator.ruleset[id];
     if !evaluator.meter.spend(value.formula.cost(), &value.formula.span) {
@@ -76,14 +89,8 @@ fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Va
         return budget(evaluator, id, frame);
     }
     let mut result = evaluator.evaluate(&value.formula, frame);
-    if !value.effects.is_empty() {
-        if is_awaiting(evaluator, id, frame) {
-            return Value::Unknown;
-        }
-        result = apply(evaluator, result, &contributions(evaluator, id, frame, Reach::Counting), frame);
-    }
-    if let Some(handouts) = &evaluator.handouts {
-        result = handouts::with_bonuses(evaluator, handouts, id, result, frame);
+    if !value.effects.is_empty() || evaluator.handouts.is_some() {
+        result = affected(evaluator, id, result, frame);
     }
     if !evaluator.meter.spend(result.size() / 2, &value.formula.span) {
         return Value::Unknown;
@@ -91,7 +98,23 @@ fn with_effects(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Va
     result.rounded(value.rounding)
 }
 
+/// The result of a value's formula after the effects on it, and what the referee has handed out.
+#[inline(never)]
+fn affected(evaluator: &Evaluator<'_>, id: ValueId, mut result: Value, frame: &Frame<'_>) -> Value {
+    if !evaluator.ruleset[id].effects.is_empty() {
+        if is_awaiting(evaluator, id, frame) {
+            return Value::Unknown;
+        }
+        result = apply(evaluator, result, &contributions(evaluator, id, frame, Reach::Counting), frame);
+    }
+    match &evaluator.handouts {
+        None => result,
+        Some(handouts) => handouts::with_bonuses(evaluator, handouts, id, result, frame),
+    }
+}
+
 /// A row of the total, what is spent, and what is left.
+#[inline(never)]
 fn budget(evaluator: &Evaluator<'_>, id: ValueId, frame: &Frame<'_>) -> Value {
     let value = &evaluator.ruleset[id];
     let Op::List(figures) = &value.formula.op else { return Value::Unknown };

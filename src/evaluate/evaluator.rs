@@ -3,7 +3,7 @@
 use super::{
     Culprit, Frame, Meter, Spot,
     cache::{Cache, kept},
-    effects,
+    chains, effects,
     handouts::{self, Handouts},
     history, interpret,
     layers::{self, Layer},
@@ -100,6 +100,7 @@ impl<'r> Evaluator<'r> {
     }
 
     /// Changes a decision, and gives back the one that it replaces.
+    #[inline]
     pub fn decide(&mut self, choice: ChoiceId, decision: Value) -> Value {
         self.cache.forget(self.ruleset, choice);
         self.past.revise(self.ruleset, choice, &self.decisions[choice.index()], &decision);
@@ -113,7 +114,7 @@ impl<'r> Evaluator<'r> {
         if rules.count.is_some() && !(rules.default.is_some() && self.ruleset.has_slots_inside(id)) {
             self.cache.forget(self.ruleset, id);
             let so_far = reading::so_far(self, &Spot::top(self, id));
-            self.cache.result(id.index(), || so_far);
+            self.cache.keep(id.index(), so_far);
         }
     }
 
@@ -163,6 +164,22 @@ impl<'r> Evaluator<'r> {
     /// A top-level choice as formulas see it.
     #[inline]
     pub fn choice(&self, id: ChoiceId) -> &Value {
+        self.cache.ready(id.index()).unwrap_or_else(|| self.read_choice(id))
+    }
+
+    #[inline(never)]
+    fn read_choice(&self, id: ChoiceId) -> &Value {
+        if self.handouts.is_none()
+            && !self.past.later.contains(id)
+            && let Some(answer) = reading::settled(&self.ruleset[id], self.decision(id))
+        {
+            return self.cache.keep(id.index(), answer.clone());
+        }
+        self.work_out_choice(id)
+    }
+
+    #[inline(never)]
+    fn work_out_choice(&self, id: ChoiceId) -> &Value {
         self.cache.result(id.index(), || {
             if self.past.later.contains(id) {
                 return history::not_yet_made(self.ruleset, id);
@@ -176,15 +193,21 @@ impl<'r> Evaluator<'r> {
     }
 
     /// A value, or one member of a family over a kind.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, id: ValueId, member: Option<OptionId>) -> &Value {
         let slot = self.ruleset.slot(id, member);
+        self.cache.ready(slot).unwrap_or_else(|| self.work_out(id, member, slot))
+    }
+
+    #[inline(never)]
+    fn work_out(&self, id: ValueId, member: Option<OptionId>, slot: usize) -> &Value {
         let slots = &self.ruleset.schedule.slots;
         let work = || effects::work_out(self, id, member, slots.circles[slot]);
-        self.cache.result(slot, || match &slots.chains {
-            None => work(),
-            Some(chains) => super::chains::work_out(self, chains, slot, work),
-        })
+        let result = match &slots.chains {
+            None => crate::with_stack(work),
+            Some(chains) => chains::work_out(self, chains, slot, work),
+        };
+        self.cache.keep(slot, result)
     }
 
     #[inline]
@@ -262,7 +285,7 @@ impl<'r> Evaluator<'r> {
     pub fn recall(&self, results: &[Option<Value>]) {
         for (slot, result) in results.iter().enumerate() {
             if let Some(result) = result {
-                self.cache.result(slot, || result.clone());
+                self.cache.keep(slot, result.clone());
             }
         }
     }
