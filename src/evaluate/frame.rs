@@ -47,7 +47,16 @@ impl<'a> Frame<'a> {
 
     #[inline]
     pub fn at(&self, member: &'a Value, index: usize) -> Self {
-        Self { member, index, member_at: index as u32, ..*self }
+        let mut frame = *self;
+        frame.move_to(member, index);
+        frame
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, member: &'a Value, index: usize) {
+        self.member = member;
+        self.index = index;
+        self.member_at = index as u32;
     }
 
     #[inline]

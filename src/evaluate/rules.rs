@@ -10,22 +10,19 @@ use crate::{
 /// More members than this that fail one rule make one report.
 const MOST_REPORTS: usize = 6;
 
+#[inline(never)]
 pub(super) fn check(evaluator: &Evaluator<'_>, id: RuleId, findings: &mut Findings) {
     let rule = &evaluator.ruleset[id];
-    if evaluator.waived.contains(&Culprit::Rule(id)) {
-        return;
-    }
-    let frame = Frame::TOP.blaming(&rule.reads);
     let focus = findings.focus.map(|(list, at)| evaluator.choice(list).part(at));
-    if let Some((_, Some(kind))) = rule.list()
-        && focus.and_then(Value::option).is_some_and(|option| evaluator.ruleset[option].kind != kind)
-    {
+    if evaluator.waived.contains(&Culprit::Rule(id)) || focus.is_some_and(|entry| is_beside(evaluator, rule, entry)) {
         return;
     }
     let reported = findings.failures.len();
     let failed = findings.failed;
-    for (index, member) in walk::members_or_one(evaluator, rule.each.as_ref(), &frame).iter().enumerate() {
-        let frame = frame.at(member, index);
+    let mut frame = Frame::TOP.blaming(&rule.reads);
+    let members = walk::members_or_one(evaluator, rule.each.as_ref(), &frame);
+    for (index, member) in members.iter().enumerate() {
+        frame.move_to(member, index);
         if focus.is_none_or(|entry| entry == member) && findings.fails(passes(evaluator, rule, &frame)) {
             findings.member = Some(index);
             findings.report(evaluator, Culprit::Rule(id), || {
@@ -42,6 +39,12 @@ pub(super) fn check(evaluator: &Evaluator<'_>, id: RuleId, findings: &mut Findin
         *first =
             first.clone().reworded(format!("{} (and {} more like it)", first.message(), findings.failed - failed - 1));
     }
+}
+
+/// Whether a rule keeps to the entries of one kind, and this entry is of another.
+fn is_beside(evaluator: &Evaluator<'_>, rule: &Rule, entry: &Value) -> bool {
+    let kind = rule.list().and_then(|(_, kind)| kind);
+    kind.zip(entry.option()).is_some_and(|(kind, option)| evaluator.ruleset[option].kind != kind)
 }
 
 /// Whether the member in a frame passes a rule.

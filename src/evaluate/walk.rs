@@ -116,7 +116,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn extent<'a>(evaluator: &'a Evaluator<'_>, spot: &Spot<'a>) -> Extent<'a> {
     let rules = &spot.choice.rules;
     if let Some(when) = rules.condition(spot.positions) {
@@ -136,28 +136,34 @@ pub(crate) fn extent<'a>(evaluator: &'a Evaluator<'_>, spot: &Spot<'a>) -> Exten
 }
 
 /// What an `each` goes through, as a list, unless that is unknown.
+#[inline(always)]
 pub(crate) fn members<'a>(evaluator: &'a Evaluator<'_>, each: &'a Each, frame: &Frame<'a>) -> Option<Cow<'a, Value>> {
-    let mut members = evaluator.look(&each.source, frame);
-    if !matches!(*members, Value::List(_)) {
-        members = Cow::Owned(
-            operations::entries(&members).unwrap_or_else(|fault| evaluator.fault(fault.at(&each.source.span), frame)),
-        );
-    }
-    (members.is_there() && evaluator.meter.spend(members.items().len() as u64, &each.source.span)).then_some(members)
+    let members = match evaluator.look(&each.source, frame) {
+        list @ Cow::Borrowed(Value::List(_)) => list,
+        other => Cow::Owned(listed(evaluator, &other, each, frame)?),
+    };
+    evaluator.meter.spend(members.items().len() as u64, &each.source.span).then_some(members)
+}
+
+#[inline(never)]
+fn listed(evaluator: &Evaluator<'_>, source: &Value, each: &Each, frame: &Frame<'_>) -> Option<Value> {
+    let list = operations::entries(source).unwrap_or_else(|fault| evaluator.fault(fault.at(&each.source.span), frame));
+    list.is_there().then_some(list)
 }
 
 /// The members of an `each`, or without one a single `none`. A list that is unknown has one unknown member.
+#[inline(always)]
 pub(crate) fn members_or_one<'a>(
     evaluator: &'a Evaluator<'_>,
     each: Option<&'a Each>,
     frame: &Frame<'a>,
 ) -> Cow<'a, [Value]> {
-    match each.map(|each| members(evaluator, each, frame)) {
-        None => Cow::Borrowed(&[Value::None]),
-        Some(None) => Cow::Borrowed(&[Value::Unknown]),
-        Some(Some(Cow::Borrowed(members))) => Cow::Borrowed(members.items()),
-        Some(Some(Cow::Owned(Value::List(members)))) => Cow::Owned(Arc::unwrap_or_clone(members)),
-        Some(Some(Cow::Owned(_))) => Cow::Borrowed(&[]),
+    let Some(each) = each else { return Cow::Borrowed(&[Value::None]) };
+    match members(evaluator, each, frame) {
+        None => Cow::Borrowed(&[Value::Unknown]),
+        Some(Cow::Borrowed(members)) => Cow::Borrowed(members.items()),
+        Some(Cow::Owned(Value::List(members))) => Cow::Owned(Arc::unwrap_or_clone(members)),
+        Some(Cow::Owned(_)) => Cow::Borrowed(&[]),
     }
 }
 
