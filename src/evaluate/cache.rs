@@ -138,7 +138,7 @@ mod tests {
     use super::generated::{Dealer, game};
     use crate::{
         Character, Files, Ruleset,
-        evaluate::{Evaluator, Wanted, checks},
+        evaluate::{Evaluator, Findings, Wanted, checks},
         model::Value,
     };
 
@@ -148,8 +148,11 @@ mod tests {
             .value_ids()
             .map(|id| evaluator.value(id, None))
             .chain(ruleset.choice_ids().map(|id| evaluator.choice(id)));
-        let verdicts =
-            ruleset.schedule.checks.iter().map(|own| checks::unless_passed(evaluator, own, Wanted::Count).passes());
+        let verdicts = ruleset.schedule.checks.iter().map(|own| {
+            let mut findings = Findings::new(Wanted::Count);
+            checks::unless_passed(evaluator, own, &mut findings);
+            findings.passes()
+        });
         (values.cloned().collect(), verdicts.collect())
     }
 

@@ -6,18 +6,14 @@ use super::{
 };
 use crate::{
     diagnostic::{Code, Diagnostic},
-    model::{Check, ChoiceSet, Derived, Ruleset, Scheduled, Value, ValueId},
+    model::{Check, ChoiceId, ChoiceSet, Derived, Ruleset, Scheduled, Value, ValueId},
     number::Number,
 };
 
+#[inline(always)]
 pub(crate) fn run(evaluator: &Evaluator<'_>, check: Check, findings: &mut Findings) {
     match check {
-        Check::Choice(choice) => {
-            fit::check(evaluator, choice, findings);
-            if let Some(handouts) = &evaluator.handouts {
-                handouts::check_range(evaluator, handouts, choice, findings);
-            }
-        }
+        Check::Choice(choice) => check_choice(evaluator, choice, findings),
         Check::Rule(rule) => rules::check(evaluator, rule, findings),
         Check::Budget(budget) => check_budget(evaluator, budget, findings),
         Check::Unspent(budget) => check_unspent(evaluator, budget, findings),
@@ -35,17 +31,23 @@ pub(crate) fn findings(evaluator: &Evaluator<'_>, check: Check, wanted: Wanted) 
     findings
 }
 
-/// As [`findings`]. A check that has passed is not run again until a choice that it reads changes.
-pub(crate) fn unless_passed(evaluator: &Evaluator<'_>, scheduled: &Scheduled, wanted: Wanted) -> Findings {
+/// As [`run`], with new findings. A check that has passed is not run again until a choice that it reads changes.
+#[inline(always)]
+pub(crate) fn unless_passed(evaluator: &Evaluator<'_>, scheduled: &Scheduled, findings: &mut Findings) {
     if evaluator.cache.ready(scheduled.slot).is_some() {
-        debug_assert_ne!(findings(&evaluator.apart(), scheduled.check, Wanted::First).passes(), Some(false));
-        return Findings::new(wanted);
+        debug_assert_ne!(self::findings(&evaluator.apart(), scheduled.check, Wanted::First).passes(), Some(false));
+        return;
     }
-    let findings = findings(evaluator, scheduled.check, wanted);
+    run(evaluator, scheduled.check, findings);
     if findings.passes() == Some(true) && !evaluator.meter.is_exhausted() {
-        evaluator.cache.result(scheduled.slot, || Value::Bool(true));
+        count_as_passed(evaluator, scheduled);
     }
-    findings
+}
+
+/// Spares a check until a choice that it reads changes.
+#[inline]
+pub(crate) fn count_as_passed(evaluator: &Evaluator<'_>, scheduled: &Scheduled) {
+    evaluator.cache.keep(scheduled.slot, Value::Bool(true));
 }
 
 /// Paths to some choices, the last made first.
@@ -53,6 +55,15 @@ pub(super) fn latest_first(ruleset: &Ruleset, choices: &ChoiceSet) -> impl Itera
     ruleset.schedule.order.iter().rev().filter(|&&choice| choices.contains(choice)).map(|&choice| Path::to(choice))
 }
 
+#[inline(never)]
+fn check_choice(evaluator: &Evaluator<'_>, choice: ChoiceId, findings: &mut Findings) {
+    fit::check(evaluator, choice, findings);
+    if let Some(handouts) = &evaluator.handouts {
+        handouts::check_range(evaluator, handouts, choice, findings);
+    }
+}
+
+#[inline(never)]
 fn check_budget(evaluator: &Evaluator<'_>, id: ValueId, findings: &mut Findings) {
     let ruleset = evaluator.ruleset;
     let value = &ruleset[id];
@@ -70,6 +81,7 @@ fn check_budget(evaluator: &Evaluator<'_>, id: ValueId, findings: &mut Findings)
     });
 }
 
+#[inline(never)]
 fn check_unspent(evaluator: &Evaluator<'_>, id: ValueId, findings: &mut Findings) {
     let ruleset = evaluator.ruleset;
     let value = &ruleset[id];
@@ -94,6 +106,7 @@ fn about_budget(ruleset: &Ruleset, value: &Derived, diagnostic: Diagnostic) -> (
     )
 }
 
+#[inline(never)]
 fn check_agreement(evaluator: &Evaluator<'_>, id: ValueId, findings: &mut Findings) {
     let ruleset = evaluator.ruleset;
     let value = &ruleset[id];

@@ -68,7 +68,8 @@ impl Verdict {
     pub fn findings(evaluator: &Evaluator<'_>) -> Findings {
         let mut all = Findings::new(Wanted::Words);
         for scheduled in &evaluator.ruleset.schedule.checks {
-            let mut own = checks::unless_passed(evaluator, scheduled, Wanted::Words);
+            let mut own = Findings::new(Wanted::Words);
+            checks::unless_passed(evaluator, scheduled, &mut own);
             all.is_undecided |= own.is_undecided && scheduled.gravity == Gravity::Illegal;
             all.failures.append(&mut own.failures);
         }

@@ -46,10 +46,9 @@ pub(super) fn arrange<'a>(
     while arrangement.choose_best(&search.evaluator) {
         arrangement.put(&mut search.evaluator, &arrangement.places);
         let (setback, places) = match search.stumble(&search.plan.hurdles[id.index()])? {
-            Some((scheduled, findings)) => (
-                Setback::Conflict(scheduled.reads),
-                arrangement.causes(&mut search.evaluator, scheduled.check, findings.member),
-            ),
+            Some((scheduled, member)) => {
+                (Setback::Conflict(scheduled.reads), arrangement.causes(&mut search.evaluator, scheduled.check, member))
+            }
             None => match then(search) {
                 Ok(()) => return Ok(()),
                 Err(setback) => (setback, arrangement.places.clone()),

@@ -185,22 +185,26 @@ impl<'a> Search<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_due(&self, hurdle: &Hurdle) -> bool {
-        !hurdle.needs.iter().any(|&choice| self.evaluator.decision(choice).is_unknown())
-            && !self.tolerated.contains(&hurdle.scheduled.check)
+        !hurdle.needs.iter().any(|&choice| self.evaluator.decisions()[choice.index()].is_unknown())
+            && (self.tolerated.is_empty() || !self.tolerated.contains(&hurdle.scheduled.check))
     }
 
-    /// The first check that fails, with what it found.
-    pub(super) fn stumble(&mut self, hurdles: &'a [Hurdle]) -> Result<Option<(&'a Scheduled, Findings)>, Fault> {
+    /// The first check that fails, with the position of the member that fails it, if it is a rule.
+    #[inline(always)]
+    pub(super) fn stumble(&mut self, hurdles: &'a [Hurdle]) -> Result<Option<(&'a Scheduled, Option<usize>)>, Fault> {
+        let mut findings = Findings::new(Wanted::First);
         for hurdle in hurdles {
             if !self.is_due(hurdle) {
                 continue;
             }
-            let findings = checks::unless_passed(&self.evaluator, &hurdle.scheduled, Wanted::First);
+            findings.is_undecided = false;
+            findings.member = None;
+            checks::unless_passed(&self.evaluator, &hurdle.scheduled, &mut findings);
             if findings.failed > 0 {
                 self.blame(&hurdle.scheduled, &findings);
-                return Ok(Some((&hurdle.scheduled, findings)));
+                return Ok(Some((&hurdle.scheduled, findings.member)));
             }
         }
         self.evaluator.meter.check().map(|()| None)
