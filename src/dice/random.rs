@@ -14,6 +14,7 @@ impl Random {
     }
 
     /// One of many independent streams, told apart by three numbers and a name.
+    #[inline]
     pub(crate) fn stream(numbers: [u64; 3], name: &str) -> Self {
         const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
         const FNV_PRIME: u64 = 0x0100_0000_01b3;
@@ -63,6 +64,7 @@ impl Random {
     }
 
     /// Takes out one of the items, each as likely as another.
+    #[inline]
     pub(crate) fn take_any<T>(&mut self, items: &mut Vec<T>) -> Option<T> {
         if items.is_empty() { None } else { Some(items.swap_remove(self.position(items.len()))) }
     }

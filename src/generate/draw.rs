@@ -5,10 +5,10 @@ use crate::{
     dice::{Dice, Random},
     evaluate::{Evaluator, Frame, Spot, rolled, wording},
     limits,
-    model::{About, Bound, Formula, Op, OptionId, Table, Type, Value},
+    model::{About, Bound, Formula, KindId, Op, OptionId, Ruleset, Table, Type, Value},
     number::{Interval, Rounding},
 };
-use std::{cell::OnceCell, sync::Arc};
+use std::{borrow::Cow, cell::OnceCell, sync::Arc};
 
 /// How often a die is thrown for a number that a list with `distinct` does not have yet.
 pub(super) const THROWS_TO_DIFFER: usize = 1_000;
@@ -28,12 +28,29 @@ pub(super) enum Candidates<'a> {
 }
 
 impl Candidates<'_> {
+    fn all_of(ruleset: &Ruleset, kinds: &[KindId]) -> Self {
+        let mut options = Vec::with_capacity(kinds.iter().map(|&kind| ruleset[kind].options().len()).sum());
+        for &kind in kinds {
+            options.extend(ruleset[kind].options());
+        }
+        Self::Options(options)
+    }
+
     pub fn is_exhaustive(&self) -> bool {
         matches!(self, Self::Weighted(_) | Self::Even(_) | Self::Options(_))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, random: &mut Random) -> Result<Option<Value>, Fault> {
+        if let Self::Options(options) = self {
+            Ok(random.take_any(options).map(Value::from))
+        } else {
+            self.any_next(random)
+        }
+    }
+
+    #[inline(never)]
+    fn any_next(&mut self, random: &mut Random) -> Result<Option<Value>, Fault> {
         Ok(match self {
             Self::Weighted(answers) => random.take(answers),
             Self::Even(answers) => random.take_any(answers),
@@ -158,12 +175,26 @@ pub(super) fn among<'a>(evaluator: &Evaluator<'_>, spot: &Spot<'_>, shortlist: &
 /// The dice that decide an answer, if any do.
 pub(super) fn dice<'a>(evaluator: &Evaluator<'a>, spot: &Spot<'_>) -> Option<Candidates<'a>> {
     let roll = evaluator.ruleset[spot.id].rules.roll.as_ref()?;
-    let dice = evaluator.look(roll, &spot.frame).dice()?;
-    evaluator.meter.spend(dice.size() / 4, &roll.span);
+    let dice = paid_for(evaluator, roll, &spot.frame)?;
     if spot.choice.rules.rows.is_some() {
         return Some(Candidates::OnTable(Some(rolled::table(evaluator, spot)?), &roll.span));
     }
-    Some(Candidates::Thrown(dice, &roll.span, if spot.choice.distinct { THROWS_TO_DIFFER } else { 1 }))
+    Some(Candidates::Thrown(dice.into_owned(), &roll.span, if spot.choice.distinct { THROWS_TO_DIFFER } else { 1 }))
+}
+
+/// The dice of a `roll`, with one throw of them counted.
+#[inline(always)]
+pub(super) fn paid_for<'a>(
+    evaluator: &'a Evaluator<'_>,
+    roll: &'a Formula,
+    frame: &Frame<'a>,
+) -> Option<Cow<'a, Dice>> {
+    let dice = match evaluator.look(roll, frame) {
+        Cow::Borrowed(Value::Dice(dice)) => Cow::Borrowed(dice),
+        other => Cow::Owned(other.dice()?),
+    };
+    evaluator.meter.spend(dice.size() / 4, &roll.span);
+    Some(dice)
 }
 
 /// The answers to try for one number, text, yes/no or option that no dice decide.
@@ -196,6 +227,7 @@ pub(super) fn candidates<'a>(evaluator: &Evaluator<'a>, spot: &Spot<'_>) -> Resu
         }
     }
     Ok(match (&choice.answer, evaluator.given(rules.range.as_ref(), &spot.frame)) {
+        (Type::Option(kinds), _) if weight.is_none() => Candidates::all_of(ruleset, kinds),
         (Type::Option(kinds), _) => {
             weigh(evaluator, ruleset.options_of(kinds).map(Value::from), tests, weight, &spot.frame)
         }

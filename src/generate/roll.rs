@@ -118,7 +118,13 @@ fn first_open_list(evaluator: &Evaluator<'_>, id: ChoiceId) -> Vec<Value> {
 }
 
 /// An entry whose own dice are absent is drawn like any other number.
+#[inline(always)]
 fn throw_one(evaluator: &Evaluator<'_>, spot: &Spot<'_>, random: &mut Random) -> Result<Value, Fault> {
+    if let (Some(roll), None) = (&spot.choice.rules.roll, &spot.choice.rules.rows)
+        && let Some(dice) = draw::paid_for(evaluator, roll, &spot.frame)
+    {
+        return Ok(dice.total(random).map_err(|fault| fault.at(&roll.span))?.into());
+    }
     let mut candidates = draw::dice(evaluator, spot).map_or_else(|| draw::candidates(evaluator, spot), Ok)?;
     Ok(candidates.next(random)?.unwrap_or_default())
 }
