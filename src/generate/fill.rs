@@ -11,7 +11,7 @@ use crate::{
     diagnostic::Fault,
     dice::Random,
     evaluate::{Path, Place, open, place},
-    model::{Check, ChoiceId, ChoiceSet, Shape, Value},
+    model::{ChoiceId, ChoiceSet, Shape, Value},
 };
 
 /// Fills what is open in a top-level choice, and goes on to the stage `next`.
@@ -59,10 +59,7 @@ pub(super) fn search(search: &mut Search<'_>, id: ChoiceId, next: usize, random:
             }
         }
     }
-    let reads = search.plan.hurdles[id.index()]
-        .iter()
-        .find(|hurdle| hurdle.scheduled.check == Check::Choice(id))
-        .map(|hurdle| hurdle.scheduled.reads);
+    let reads = search.plan.fit(id).map(|scheduled| scheduled.reads);
     let setback = search.give_up(id, round.conflict.union(reads.unwrap_or_default()));
     // What is inside a single option has failed, but the choice may have other options.
     match setback {

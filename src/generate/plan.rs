@@ -87,6 +87,11 @@ impl Plan {
         given.evaluator_of(self.start.clone())
     }
 
+    /// The check that an answer fits its choice, if any could fail to.
+    pub(super) fn fit(&self, id: ChoiceId) -> Option<&Scheduled> {
+        self.hurdles[id.index()].iter().map(|hurdle| &hurdle.scheduled).find(|own| own.check == Check::Choice(id))
+    }
+
     /// Stops avoiding a warning.
     pub(super) fn tolerate(&mut self, check: Check) {
         for hurdles in self.hurdles.iter_mut().chain([&mut self.last_hurdles]) {

@@ -20,6 +20,21 @@ pub(crate) fn is_rolled(evaluator: &Evaluator<'_>, id: ChoiceId) -> bool {
     !choice.is_many() && !evaluator.look(roll, &Frame::TOP.at(member, 0)).is_none()
 }
 
+/// Whether a choice that is about to be rolled will hold numbers from its dice alone, with nothing else asked of them.
+pub(super) fn is_sure_to_fit(evaluator: &Evaluator<'_>, id: ChoiceId) -> bool {
+    let choice = &evaluator.ruleset[id];
+    let rules = &choice.rules;
+    let has_other_limits = rules.range.is_some() || rules.rows.is_some() || rules.arrange.is_some();
+    let has_other_sources = rules.random.from.is_some() || evaluator.handouts.is_some();
+    evaluator.decision(id).is_none()
+        && !(has_other_limits || has_other_sources || reads_itself(choice, id))
+        && (choice.shape != Shape::List || already_placed(evaluator, id).items().is_empty())
+}
+
+fn reads_itself(choice: &Choice, id: ChoiceId) -> bool {
+    choice.in_order || choice.distinct || choice.reads.contains(id)
+}
+
 /// Rolls what is not given. A list that comes up with an option too often is rolled again by itself, since to start
 /// the whole character again would count against whatever led to the list.
 pub(crate) fn roll(evaluator: &mut Evaluator<'_>, id: ChoiceId, random: &mut Random) -> Result<(), Fault> {
@@ -58,7 +73,7 @@ fn roll_once(evaluator: &mut Evaluator<'_>, id: ChoiceId, random: &mut Random) -
         let placed = already_placed(evaluator, id);
         evaluator.decide(id, placed);
     }
-    let reads_itself = choice.in_order || choice.distinct || choice.reads.contains(id);
+    let reads_itself = reads_itself(choice, id);
     loop {
         let mut thrown = 0;
         let mut outcome = Ok(());

@@ -380,7 +380,11 @@ impl<'a> Search<'a> {
     fn roll(&mut self, id: ChoiceId, next: usize) -> Progress {
         self.trail.rolled.insert(id);
         let mut random = self.this_try.dice(&self.evaluator.ruleset[id].about.id);
+        let is_sure_to_fit = roll::is_sure_to_fit(&self.evaluator, id);
         roll::roll(&mut self.evaluator, id, &mut random)?;
+        if is_sure_to_fit && let Some(scheduled) = self.plan.fit(id) {
+            checks::count_as_passed(&self.evaluator, scheduled);
+        }
         let result = self.check(id).and_then(|()| {
             if self.evaluator.ruleset.has_choices_inside(id) && self.is_open(id) {
                 fill::search(self, id, next, &mut self.this_try.picks(&self.evaluator.ruleset[id].about.id))
