@@ -30,6 +30,12 @@ pub(super) struct Hurdle {
     pub needs: Vec<ChoiceId>,
 }
 
+impl Hurdle {
+    fn once_made(&self, choice: ChoiceId) -> Self {
+        Self { scheduled: self.scheduled, needs: self.needs.iter().copied().filter(|&need| need != choice).collect() }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub(super) stages: Vec<Stage>,
@@ -69,8 +75,10 @@ impl Plan {
                 |hurdle| matches!(hurdle.scheduled.check, Check::Rule(rule) if ruleset[rule].formula().is_none()),
             );
         others.sort_by_key(|hurdle| !is_quick(ruleset, hurdle.scheduled.check));
-        let reading =
-            |choice| others.iter().filter(|hurdle| hurdle.scheduled.reads.contains(choice)).cloned().collect();
+        let reading = |choice| {
+            let own = others.iter().filter(|hurdle| hurdle.scheduled.reads.contains(choice));
+            own.map(|hurdle| hurdle.once_made(choice)).collect()
+        };
         let hurdles: Vec<Vec<_>> = ruleset.choice_ids().map(reading).collect();
         let start: Vec<_> = ruleset.choice_ids().map(|id| start(ruleset, id, &given.decisions[id.index()])).collect();
         Self {

@@ -163,6 +163,7 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn note(&mut self, obstacle: Obstacle, reads: &ChoiceSet) {
         // Within one stage, a refusal of what the dice gave says more than one of a pick that was only tried.
         let reach = (self.trail.stage.0, reads.meets(&self.trail.rolled));
@@ -210,6 +211,7 @@ impl<'a> Search<'a> {
         self.evaluator.meter.check().map(|()| None)
     }
 
+    #[inline(always)]
     fn clear(&mut self, hurdles: &'a [Hurdle]) -> Progress {
         self.stumble(hurdles)?.map_or(Ok(()), |(scheduled, _)| Err(Setback::Conflict(scheduled.reads)))
     }
@@ -220,6 +222,7 @@ impl<'a> Search<'a> {
     }
 
     /// Takes in the failure of one answer to a choice. If another answer might avoid it, its causes join `conflict`.
+    #[inline(always)]
     pub(super) fn absorb(&mut self, setback: Setback, choice: ChoiceId, conflict: &mut ChoiceSet) -> Progress {
         let steps = self.evaluator.meter.steps();
         let weary_at = *self.weary_at.get_or_insert(steps.saturating_add(self.this_try.patience));
@@ -377,6 +380,7 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline(never)]
     fn roll(&mut self, id: ChoiceId, next: usize) -> Progress {
         self.trail.rolled.insert(id);
         let mut random = self.this_try.dice(&self.evaluator.ruleset[id].about.id);
@@ -401,6 +405,7 @@ impl<'a> Search<'a> {
         }
     }
 
+    #[inline(never)]
     fn pick(&mut self, id: ChoiceId, next: usize) -> Progress {
         let ruleset = self.evaluator.ruleset;
         let mut random = self.this_try.picks(&ruleset[id].about.id);
@@ -417,12 +422,20 @@ impl<'a> Search<'a> {
         // Leaving it out is the last resort of a choice that can be left out.
         let mut last_resort = (!ruleset[id].is_required()).then_some(Value::None);
         let mut conflict = ChoiceSet::EMPTY;
+        let may_have_choices = ruleset.has_choices_inside(id);
+        let hurdles = &self.plan.hurdles[id.index()];
         while let Some(answer) = candidates.next(&mut random)?.or_else(|| last_resort.take()) {
-            let has_choices = ruleset[id].takes && answer.option().is_some_and(|option| ruleset.asks_more(option));
+            let has_choices = may_have_choices && answer.option().is_some_and(|option| ruleset.asks_more(option));
             self.evaluator.meter.count(2);
             self.evaluator.decide(id, answer);
-            let result =
-                if has_choices { fill::search(self, id, next, &mut random) } else { self.go_on_with(id, next) };
+            let result = if has_choices {
+                fill::search(self, id, next, &mut random)
+            } else if let Some((scheduled, _)) = self.stumble(hurdles)? {
+                self.absorb(Setback::Conflict(scheduled.reads), id, &mut conflict)?;
+                continue;
+            } else {
+                self.go_on_picked(next)
+            };
             match result {
                 Ok(()) => return Ok(()),
                 Err(setback) => self.absorb(setback, id, &mut conflict)?,
