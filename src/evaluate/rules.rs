@@ -25,9 +25,7 @@ pub(super) fn check(evaluator: &Evaluator<'_>, id: RuleId, findings: &mut Findin
         frame.move_to(member, index);
         if focus.is_none_or(|entry| entry == member) && findings.fails(passes(evaluator, rule, &frame)) {
             findings.member = Some(index);
-            findings.report(evaluator, Culprit::Rule(id), || {
-                (describe(evaluator, rule, &frame), places(evaluator, rule, &frame))
-            });
+            findings.report(evaluator, Culprit::Rule(id), || in_words(evaluator, rule, &frame));
             if findings.is_done() {
                 return;
             }
@@ -113,6 +111,12 @@ fn search(trial: &mut Evaluator<'_>, owner: &Rule, choices: &[ChoiceId], rules: 
     let result = operations::decided(true, results);
     trial.decide(choice, Value::Unknown);
     result
+}
+
+#[cold]
+#[inline(never)]
+fn in_words(evaluator: &Evaluator<'_>, rule: &Rule, frame: &Frame<'_>) -> (Diagnostic, Vec<Path>) {
+    (describe(evaluator, rule, frame), places(evaluator, rule, frame))
 }
 
 fn describe(evaluator: &Evaluator<'_>, rule: &Rule, frame: &Frame<'_>) -> Diagnostic {
