@@ -202,10 +202,13 @@ impl<'r> Evaluator<'r> {
     #[inline(never)]
     fn work_out(&self, id: ValueId, member: Option<OptionId>, slot: usize) -> &Value {
         let slots = &self.ruleset.schedule.slots;
-        let work = || effects::work_out(self, id, member, slots.circles[slot]);
+        let circle = slots.circles[slot];
         let result = match &slots.chains {
-            None => crate::with_stack(work),
-            Some(chains) => chains::work_out(self, chains, slot, work),
+            None => crate::with_stack(
+                #[inline(always)]
+                move || effects::work_out(self, id, member, circle),
+            ),
+            Some(chains) => chains::work_out(self, chains, slot, move || effects::work_out(self, id, member, circle)),
         };
         self.cache.keep(slot, result)
     }
