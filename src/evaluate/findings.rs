@@ -99,13 +99,24 @@ pub(crate) struct Findings {
     pub first: Option<Culprit>,
     /// The position of the last member that failed a rule.
     pub member: Option<usize>,
+    /// The position of the member at which a rule starts. It goes on round to those before.
+    pub suspect: usize,
     pub is_undecided: bool,
     pub failures: Vec<Failure>,
 }
 
 impl Findings {
     pub fn new(wanted: Wanted) -> Self {
-        Self { wanted, focus: None, failed: 0, first: None, member: None, is_undecided: false, failures: vec![] }
+        Self {
+            wanted,
+            focus: None,
+            failed: 0,
+            first: None,
+            member: None,
+            suspect: 0,
+            is_undecided: false,
+            failures: vec![],
+        }
     }
 
     pub fn is_done(&self) -> bool {

@@ -21,7 +21,11 @@ pub(super) fn check(evaluator: &Evaluator<'_>, id: RuleId, findings: &mut Findin
     let failed = findings.failed;
     let mut frame = Frame::TOP.blaming(&rule.reads);
     let members = walk::members_or_one(evaluator, rule.each.as_ref(), &frame);
-    for (index, member) in members.iter().enumerate() {
+    let mut next = findings.suspect;
+    for _ in 0..members.len() {
+        let index = if next < members.len() { next } else { 0 };
+        next = index + 1;
+        let member = &members[index];
         frame.move_to(member, index);
         if focus.is_none_or(|entry| entry == member) && findings.fails(passes(evaluator, rule, &frame)) {
             findings.member = Some(index);
