@@ -30,12 +30,6 @@ pub(super) struct Hurdle {
     pub needs: Vec<ChoiceId>,
 }
 
-impl Hurdle {
-    fn once_made(&self, choice: ChoiceId) -> Self {
-        Self { scheduled: self.scheduled, needs: self.needs.iter().copied().filter(|&need| need != choice).collect() }
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub(super) stages: Vec<Stage>,
@@ -75,20 +69,13 @@ impl Plan {
                 |hurdle| matches!(hurdle.scheduled.check, Check::Rule(rule) if ruleset[rule].formula().is_none()),
             );
         others.sort_by_key(|hurdle| !is_quick(ruleset, hurdle.scheduled.check));
-        let reading = |choice| {
-            let own = others.iter().filter(|hurdle| hurdle.scheduled.reads.contains(choice));
-            own.map(|hurdle| hurdle.once_made(choice)).collect()
-        };
-        let hurdles: Vec<Vec<_>> = ruleset.choice_ids().map(reading).collect();
+        let reading =
+            |choice| others.iter().filter(|hurdle| hurdle.scheduled.reads.contains(choice)).cloned().collect();
+        let mut hurdles: Vec<Vec<_>> = ruleset.choice_ids().map(reading).collect();
         let start: Vec<_> = ruleset.choice_ids().map(|id| start(ruleset, id, &given.decisions[id.index()])).collect();
-        Self {
-            stages: stages(ruleset, &start, &hurdles),
-            hurdles,
-            last_hurdles,
-            offers: Offers::new(ruleset),
-            start,
-            settled: 0,
-        }
+        let stages = stages(ruleset, &start, &hurdles);
+        drop_needs_met(&stages, &mut hurdles);
+        Self { stages, hurdles, last_hurdles, offers: Offers::new(ruleset), start, settled: 0 }
     }
 
     pub(super) fn evaluator<'r>(&self, given: &Character<'r>) -> Evaluator<'r> {
@@ -158,6 +145,19 @@ fn stages(ruleset: &Ruleset, start: &[Value], hurdles: &[Vec<Hurdle>]) -> Vec<St
         }
     }
     stages
+}
+
+/// By the time that a choice is made, so are those of earlier stages.
+fn drop_needs_met(stages: &[Stage], hurdles: &mut [Vec<Hurdle>]) {
+    let mut ahead = ChoiceSet::EMPTY;
+    for stage in stages.iter().rev() {
+        if stage.turn != Turn::IfArranged {
+            for hurdle in &mut hurdles[stage.choice.index()] {
+                hurdle.needs.retain(|&need| need != stage.choice && ahead.contains(need));
+            }
+        }
+        ahead.insert(stage.choice);
+    }
 }
 
 /// The last of the later stages that an arrangement waits for: a choice that its weights read, or a pick that shares a check with it.
