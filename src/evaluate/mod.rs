@@ -25,6 +25,7 @@ pub(crate) mod keyed;
 mod layers;
 mod lookups;
 mod meter;
+mod misfit;
 pub(crate) mod open;
 mod path;
 pub(crate) mod place;
