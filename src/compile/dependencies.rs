@@ -47,6 +47,16 @@ pub(crate) struct Edge<'r> {
     pub past: bool,
 }
 
+impl<'r> Edge<'r> {
+    fn new(to: Input, span: &'r Span) -> Self {
+        Self { to, span, soft: false, past: false }
+    }
+
+    fn softened(self) -> Self {
+        Self { soft: true, ..self }
+    }
+}
+
 /// What is known about a formula's surroundings before there is a character.
 #[derive(Clone, Copy)]
 pub(crate) struct Statics<'r> {
@@ -80,7 +90,7 @@ impl<'r> Statics<'r> {
 
     pub fn reads(&self, formula: &'r Formula, edges: &mut Vec<Edge<'r>>) {
         let ruleset = self.ruleset;
-        let mut add = |to| edges.push(Edge { to, span: &formula.span, soft: false, past: false });
+        let mut add = |to| edges.push(Edge::new(to, &formula.span));
         let option = |key| self.resolve(key).and_then(|key| key.option());
         let truth = |test| self.resolve(test).and_then(|test| test.truth());
         match &formula.op {
@@ -147,12 +157,7 @@ impl<'r> Statics<'r> {
         edges.extend(self.all_reads([formula]).into_iter().map(|edge| Edge { past: true, ..edge }));
         for own in history::own_answers(self.ruleset, formula) {
             if !matches!(vantage, Vantage::EntryOf(list) if self.ruleset[list].namesake == own.choice) {
-                edges.push(Edge {
-                    to: Input::Parameter(own.kind, own.choice),
-                    span: own.span,
-                    soft: false,
-                    past: false,
-                });
+                edges.push(Edge::new(Input::Parameter(own.kind, own.choice), own.span));
             }
         }
     }
@@ -160,64 +165,24 @@ impl<'r> Statics<'r> {
     /// What working out an input reads in turn.
     pub fn edges(&self, input: Input) -> Vec<Edge<'r>> {
         let ruleset = self.ruleset;
-        let to_choice = |choice: ChoiceId, soft| Edge {
-            to: Input::Choice(choice, None),
-            span: &ruleset[choice].about.span,
-            soft,
-            past: false,
-        };
+        let to_choice = |&choice: &ChoiceId| Edge::new(Input::Choice(choice, None), &ruleset[choice].about.span);
         match input {
             Input::Family(id) => {
                 let members = ruleset[id].kind().into_iter().flat_map(|kind| ruleset[kind].options());
-                members
-                    .map(|member| Edge {
-                        to: Input::Value(id, Some(member)),
-                        span: &ruleset[id].about.span,
-                        soft: false,
-                        past: false,
-                    })
-                    .collect()
+                members.map(|member| Edge::new(Input::Value(id, Some(member)), &ruleset[id].about.span)).collect()
             }
             Input::Value(id, member) => Self { member, ..Self::new(ruleset) }.value_edges(&ruleset[id]),
-            Input::Choice(id, _) => {
-                let rules = &ruleset[id].rules;
-                let mut edges = Self::new(ruleset).all_reads(&rules.count);
-                for edge in &mut edges {
-                    edge.soft = id.index() < ruleset.top_level;
-                }
-                edges.extend(
-                    Self::new(ruleset).all_reads(
-                        rules
-                            .when
-                            .iter()
-                            .chain(&rules.member_when)
-                            .chain(&rules.goes_on)
-                            .chain(&rules.default)
-                            .chain(rules.each.iter().map(|each| &each.source)),
-                    ),
-                );
-                edges
-            }
+            Input::Choice(id, _) => Self::new(ruleset).choice_edges(id),
             Input::Field(kind, field) => nesting::field_edges(ruleset, kind, field),
-            Input::Parameter(kind, first) => ruleset[kind].parameters[&ruleset[first].about.id]
-                .iter()
-                .map(|&choice| to_choice(choice, false))
-                .collect(),
+            Input::Parameter(kind, first) => {
+                ruleset[kind].parameters[&ruleset[first].about.id].iter().map(to_choice).collect()
+            }
             Input::Held(supply) => {
-                let origins = ruleset.supplies[supply].origins.iter();
-                origins
-                    .filter_map(|&origin| {
-                        Some(Edge {
-                            to: Input::Origin(origin),
-                            span: supplies::place(ruleset, origin)?,
-                            soft: false,
-                            past: false,
-                        })
-                    })
-                    .collect()
+                let to_origin = |&origin| Some(Edge::new(Input::Origin(origin), supplies::place(ruleset, origin)?));
+                ruleset.supplies[supply].origins.iter().filter_map(to_origin).collect()
             }
             Input::Origin(Origin::Picked(kind)) => {
-                ruleset.supplies.takers[kind.index()].iter().map(|&choice| to_choice(choice, true)).collect()
+                ruleset.supplies.takers[kind.index()].iter().map(to_choice).map(Edge::softened).collect()
             }
             Input::Grants(kind) => {
                 let own = ruleset[kind].options().flat_map(|option| &ruleset[option].behaviour.grants);
@@ -227,10 +192,23 @@ impl<'r> Statics<'r> {
             Input::Origin(Origin::Gate(grant)) => self.gate_edges(grant),
             Input::Origin(Origin::Default(choice)) => {
                 let mut edges = Self::new(ruleset).all_reads(ruleset[choice].rules.shaping());
-                edges.push(to_choice(choice, true));
+                edges.push(to_choice(&choice).softened());
                 edges
             }
         }
+    }
+
+    /// What decides the places of a choice, and what stands in them by default.
+    fn choice_edges(&self, id: ChoiceId) -> Vec<Edge<'r>> {
+        let rules = &self.ruleset[id].rules;
+        let mut edges = self.all_reads(&rules.count);
+        for edge in &mut edges {
+            edge.soft = id.index() < self.ruleset.top_level;
+        }
+        let tests = rules.when.iter().chain(&rules.member_when).chain(&rules.goes_on);
+        let members = rules.each.iter().map(|each| &each.source);
+        edges.extend(self.all_reads(tests.chain(&rules.default).chain(members)));
+        edges
     }
 
     /// What the formulas of a grant read, in each option that has it.
@@ -256,7 +234,7 @@ impl<'r> Statics<'r> {
     }
 
     fn holding(&self, owner: Owner, span: &'r Span) -> Option<Edge<'r>> {
-        Some(Edge { to: Input::Held(self.ruleset.supplies.of_owner(owner)?), span, soft: false, past: false })
+        Some(Edge::new(Input::Held(self.ruleset.supplies.of_owner(owner)?), span))
     }
 
     pub fn all_reads(&self, formulas: impl IntoIterator<Item = &'r Formula>) -> Vec<Edge<'r>> {
@@ -284,7 +262,7 @@ impl<'r> Statics<'r> {
                 continue;
             }
             if let Some(supply) = self.ruleset.supplies.of_owner(effect.owner) {
-                edges.push(Edge { to: Input::Held(supply), span: &effect.about.span, soft: false, past: false });
+                edges.push(Edge::new(Input::Held(supply), &effect.about.span));
             }
             edges.extend(inside.all_reads(&effect.member));
             if effect.situation.is_none() && !inside.never_holds(effect.when.as_ref()) {
