@@ -42,33 +42,52 @@ pub(super) fn checks(graph: &Graph<'_>, order: &[ChoiceId]) -> Vec<Scheduled> {
             add(Check::Agreement(id), Gravity::Illegal, reads);
         }
     }
-    let held = |option: OptionId| graph.facts(Input::Held(book.supplies.of_option[option.index()])).reads;
-    let mut limited = vec![false; book.supplies.all.len()];
-    for option in book.option_ids() {
-        limited[book.supplies.of_option[option.index()].0] |= !book.repetition(option).is_unlimited();
-    }
+    let limited = limited_supplies(book);
     for id in book.choice_ids() {
         if let Some(reads) = rivals(graph, id, &limited) {
             add(Check::Repeats(id), Gravity::Illegal, reads.union(inside[id.index()]));
         }
     }
-    let granted =
-        book.grants.iter().filter(|grant| grant.into.is_none()).flat_map(|grant| grant.options.iter().copied());
-    let wasted: ChoiceSet =
-        granted.filter(|&option| !book.supplies.takers[book[option].kind.index()].is_empty()).map(held).sum();
-    let demands = |option| book.requirements(option).next().map(|_| held(option));
-    let tests = book.all_behaviours().flat_map(|behaviour| &behaviour.requires).map(|requirement| &requirement.test);
-    let required = graph.reads(tests).union(book.option_ids().filter_map(demands).sum());
-    for (check, gravity, reads) in
-        [(Check::Wasted, Gravity::Avoided, wasted), (Check::Requirements, Gravity::Illegal, required)]
-    {
-        if !reads.is_empty() {
-            add(check, gravity, reads);
-        }
+    let wasted = waste_reads(graph);
+    if !wasted.is_empty() {
+        add(Check::Wasted, Gravity::Avoided, wasted);
+    }
+    let required = requirement_reads(graph);
+    if !required.is_empty() {
+        add(Check::Requirements, Gravity::Illegal, required);
     }
 
     checks.sort_by_cached_key(|check| check.reads.iter().map(|choice| turn[choice.index()]).max());
     checks
+}
+
+/// For each supply, whether it has an option that can be taken only so often.
+fn limited_supplies(book: &Rulebook) -> Vec<bool> {
+    let mut limited = vec![false; book.supplies.all.len()];
+    for option in book.option_ids() {
+        limited[book.supplies.of_option[option.index()].0] |= !book.repetition(option).is_unlimited();
+    }
+    limited
+}
+
+/// The choices that decide whether an option is held.
+fn holding_reads(graph: &Graph<'_>, option: OptionId) -> ChoiceSet {
+    graph.facts(Input::Held(graph.statics.ruleset.supplies.of_option[option.index()])).reads
+}
+
+/// A pick can be wasted on an option that is granted as well.
+fn waste_reads(graph: &Graph<'_>) -> ChoiceSet {
+    let book = graph.statics.ruleset;
+    let granted = book.grants.iter().filter(|grant| grant.into.is_none()).flat_map(|grant| &grant.options);
+    let can_be_picked = |&option: &OptionId| !book.supplies.takers[book[option].kind.index()].is_empty();
+    granted.copied().filter(can_be_picked).map(|option| holding_reads(graph, option)).sum()
+}
+
+fn requirement_reads(graph: &Graph<'_>) -> ChoiceSet {
+    let book = graph.statics.ruleset;
+    let demanding = book.option_ids().filter(|&option| book.requirements(option).next().is_some());
+    let tests = book.all_behaviours().flat_map(|behaviour| &behaviour.requires).map(|requirement| &requirement.test);
+    graph.reads(tests).union(demanding.map(|option| holding_reads(graph, option)).sum())
 }
 
 fn gravity(rule: &Rule) -> Gravity {
