@@ -115,17 +115,10 @@ impl Pool {
         };
         let mut extra = fresh.clone();
         if adds {
-            let exploding: Vec<_> =
-                (0..self.faces).map(|side| self.sides.face(side)).filter(|&face| meets(tests, face)).collect();
-            let chance = exploding.len() as f64 / f64::from(self.faces);
-            let negligible = std::iter::successors(Some(chance), |left| Some(left * chance));
-            let depth = match cap.zip(exploding.iter().min()) {
-                Some((cap, step)) if cap / step < 200 => (cap / step).max(0) as usize,
-                _ => {
-                    extra.weights.retain(|(face, _)| !meets(tests, face[0]));
-                    negligible.take_while(|&left| left > NEGLIGIBLE).take(10_000).count()
-                }
-            };
+            let depth = self.explosions_to_reach(cap, tests).unwrap_or_else(|| {
+                extra.weights.retain(|(face, _)| !meets(tests, face[0]));
+                self.explosions_that_matter(tests)
+            });
             for _ in 0..depth {
                 extra = fresh.then(work, |face, work| follow(face[0], &extra, work))?;
             }
@@ -136,6 +129,23 @@ impl Pool {
                 join(&so_far, &more, work)
             })
         })
+    }
+
+    fn faces_meeting<'a>(&'a self, tests: &'a [(Modifier, i64)]) -> impl Iterator<Item = i64> + 'a {
+        (0..self.faces).map(|side| self.sides.face(side)).filter(|&face| meets(tests, face))
+    }
+
+    /// How many explosions in a row are sure to reach a cap, if they are few enough to follow.
+    fn explosions_to_reach(&self, cap: Option<i64>, tests: &[(Modifier, i64)]) -> Option<usize> {
+        let explosions = cap? / self.faces_meeting(tests).min()?;
+        (explosions < 200).then_some(explosions.max(0) as usize)
+    }
+
+    /// How many explosions in a row have a chance that is not negligible.
+    fn explosions_that_matter(&self, tests: &[(Modifier, i64)]) -> usize {
+        let chance = self.faces_meeting(tests).count() as f64 / f64::from(self.faces);
+        let chances = std::iter::successors(Some(chance), |left| Some(left * chance));
+        chances.take_while(|&left| left > NEGLIGIBLE).take(10_000).count()
     }
 
     /// The total of the kept ranks of independent dice, by placing the dice face by face, lowest first.
