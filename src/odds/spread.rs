@@ -107,17 +107,7 @@ fn exactly(generator: &Generator<'_>, formula: &Formula) -> Option<BTreeMap<Read
         return None;
     }
 
-    let mut units = units::all(ruleset, &[Gravity::Illegal, Gravity::Avoided]);
-    units.push(Unit::of_requirements_and_defaults(ruleset, ruleset.option_ids()));
-    units.extend(generator.filter.iter().map(|test| Unit {
-        subject: Subject::Filter(test),
-        variables: units::variables(Statics::new(ruleset), [test]),
-    }));
-    units.retain(|unit| {
-        unit.variables.iter().any(|(choice, _)| tied.contains(*choice))
-            || matches!(unit.subject, Subject::Whole(Check::Requirements))
-    });
-    units.retain(|unit| drawn.is_own_fit(unit).is_none_or(|id| can_be_refused(ruleset, id)));
+    let units = units_on(generator, &tied, &drawn);
     let combinations = &units::combinations(ruleset, &picks)?;
     let plan = &Plan::new(given);
     let mut problem = Problem {
@@ -130,8 +120,30 @@ fn exactly(generator: &Generator<'_>, formula: &Formula) -> Option<BTreeMap<Read
         plan,
         watched: Some(formula),
     };
+    chances_of(ruleset, problem.branches()?)
+}
+
+/// The checks that can turn away the answers to some choices.
+fn units_on<'g>(generator: &'g Generator<'_>, tied: &ChoiceSet, drawn: &Drawn) -> Vec<Unit<'g>> {
+    let ruleset = generator.given.ruleset;
+    let mut units = units::all(ruleset, &[Gravity::Illegal, Gravity::Avoided]);
+    units.push(Unit::of_requirements_and_defaults(ruleset, ruleset.option_ids()));
+    units.extend(generator.filter.iter().map(|test| Unit {
+        subject: Subject::Filter(test),
+        variables: units::variables(Statics::new(ruleset), [test]),
+    }));
+    units.retain(|unit| {
+        unit.variables.iter().any(|(choice, _)| tied.contains(*choice))
+            || matches!(unit.subject, Subject::Whole(Check::Requirements))
+    });
+    units.retain(|unit| drawn.is_own_fit(unit).is_none_or(|id| can_be_refused(ruleset, id)));
+    units
+}
+
+/// The chance of each result, among the outcomes that some picks suit.
+fn chances_of(ruleset: &Ruleset, branches: Vec<Branch>) -> Option<BTreeMap<Reading, Fraction>> {
     let mut chances = BTreeMap::<_, Chance>::new();
-    for Branch { outcomes, unit } in problem.branches()? {
+    for Branch { outcomes, unit } in branches {
         for Outcome { result, weight, .. } in outcomes.into_iter().filter(|outcome| !outcome.allowed.is_empty()) {
             if !result.is_known() {
                 return None;
