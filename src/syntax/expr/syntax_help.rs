@@ -85,7 +85,6 @@ pub(super) fn explain(formula: &str, error: &Error<Rule>, place: Place<'_>) -> D
     if ["<>", "**"].iter().any(|pair| formula[..at].ends_with(&pair[..1]) && formula[at..].starts_with(&pair[1..])) {
         at -= 1;
     }
-    let before = formula[..at].trim_end();
     let rest = &formula[at..];
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let token = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
@@ -96,11 +95,19 @@ pub(super) fn explain(formula: &str, error: &Error<Rule>, place: Place<'_>) -> D
     if let Some((wrong, message, right)) = HABITS.iter().find(|(wrong, ..)| habit(wrong)) {
         return syntax((*message).into(), wrong.len()).did_you_mean(right);
     }
+    let (message, help) = diagnose(formula, at, token, wanted);
+    syntax(message, token.len()).help(help)
+}
+
+/// What is wrong with the token at a position, and the advice. `wanted` is what the grammar would have taken there.
+fn diagnose(formula: &str, at: usize, token: &str, wanted: &[Rule]) -> (String, &'static str) {
+    let before = formula[..at].trim_end();
+    let rest = &formula[at..];
     let last_word = formula[..at].rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or("");
     let after_count = last_word.trim_start_matches(|c: char| c.is_ascii_digit());
     let counted = after_count.len() < last_word.len();
     let unexpected = format!("`{token}` was not expected here");
-    let (message, help): (String, &str) = match token {
+    match token {
         _ if formula.trim().is_empty() => ("this formula is empty".into(), "write a number, dice or a name"),
         _ if is_among_faces(&formula[..at + usize::from(token == "{")]) => (
             "a die's own faces are whole numbers, with commas between them".into(),
@@ -143,8 +150,7 @@ pub(super) fn explain(formula: &str, error: &Error<Rule>, place: Place<'_>) -> D
             (unexpected, "the operators are + - * / ^ == != < <= > >= and, or, not, in")
         }
         _ => (unexpected, "a number, dice or a name belongs here"),
-    };
-    syntax(message, token.len()).help(help)
+    }
 }
 
 /// Whether a text ends in the curly brackets of `d{...}`.
