@@ -4,7 +4,7 @@
 
 use super::{
     Search,
-    search::{Progress, Setback},
+    tries::{Progress, Setback},
 };
 use crate::{
     dice::Random,

@@ -2,7 +2,7 @@
 
 use super::{
     Generator,
-    search::{Obstacle, Trail, Try},
+    tries::{Obstacle, Trail, Try},
 };
 use crate::{
     diagnostic::{Code, Diagnostic, Error, Hint, words},

@@ -5,7 +5,7 @@ use super::{
     draw::{self, Candidates},
     pieces::{self, Manner},
     plan,
-    search::{Progress, Setback},
+    tries::{Progress, Setback},
 };
 use crate::{
     diagnostic::Fault,

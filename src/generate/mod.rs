@@ -19,6 +19,7 @@ mod plan;
 pub(crate) mod revision;
 pub(crate) mod roll;
 mod search;
+mod tries;
 mod turns;
 
 use crate::{
@@ -32,7 +33,7 @@ use crate::{
 use failure::Tally;
 pub(crate) use plan::{Plan, is_filled};
 pub(crate) use search::Search;
-use search::{Obstacle, Setback, Try};
+use tries::{Obstacle, Setback, Try};
 
 /// The steps after which a try that meets a dead end starts again. It grows each time that happens.
 const PATIENCE: u64 = 60_000;
