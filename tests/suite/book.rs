@@ -106,6 +106,16 @@ fn a_small_game_reads_as_a_rulebook() {
 }
 
 #[test]
+fn a_table_by_another_sort_of_level_stays_out_of_the_table_of_gains() {
+    let overlay = "kind.class.fields.upkeep = { type = 'table' }\n\
+                   class.knight.upkeep.rows = { 1 = 5, 2 = 9 }\n\
+                   choice.spell_level = { range = '1..2' }\n\
+                   value.spell_cost = { formula = 'class.upkeep[spell_level]' }\n";
+    let book = tiny().with("more.toml", overlay).run("book game.toml --with more.toml").ok().out;
+    has_lines(&book, &["| Level | You gain | XP | Hit |\n", "| Spell level | Upkeep |"]);
+}
+
+#[test]
 fn a_choice_names_the_few_options_that_it_always_allows() {
     let overlay = "gift.steed.choose.load = { type = 'item', where = 'option.cost < 5' }\n\
                    gift.vow.choose.token = { type = 'item', where = 'option.cost < level' }";

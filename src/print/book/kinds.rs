@@ -5,7 +5,7 @@ use super::{
     document::{Entry, Fact, Role, Said},
     fields::Printed,
     tables::{self, Column},
-    usage::{Thing, Usage},
+    usage::{LEVEL, Thing, Usage},
 };
 use crate::{
     diagnostic::one_line,
@@ -101,7 +101,7 @@ fn add_tables(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, fields: &[P
             let columns = tables::columns(book, usage, Some(field.thing), &held.name, &held.rows);
             let is_spread = columns.len() > 1 && held.rows.iter().any(|(_, row)| matches!(row, Value::List(_)));
             let fits = by_level.is_empty() || by_level.len() + columns.len() <= MOST_COLUMNS;
-            if key.to_lowercase().contains("level") && fits && !is_spread {
+            if key == LEVEL && fits && !is_spread {
                 by_level.extend(columns);
             } else {
                 others.push(tables::side_by_side(&held.name, &key, &columns));
@@ -119,7 +119,7 @@ fn add_tables(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, fields: &[P
         if has_gains && by_level.len() > 1 {
             each_level(&mut by_level);
         }
-        let mut table = tables::side_by_side("By level", "Level", &by_level);
+        let mut table = tables::side_by_side("By level", LEVEL, &by_level);
         table.rows.retain(|row| !has_gains || row.range.is_some_and(|range| range.high > 0));
         entry.tables.push(table);
     }

@@ -23,6 +23,9 @@ pub(super) enum Thing {
     Field(KindId, usize),
 }
 
+/// The heading of the column of levels, as `at` counts them. Tables with this heading can stand side by side.
+pub(super) const LEVEL: &str = "Level";
+
 /// What a table is looked up by.
 #[derive(Clone)]
 pub(super) struct Key {
@@ -285,11 +288,16 @@ fn key_of(book: &Rulebook, key: &Formula) -> Option<Key> {
             let heading = format!("{} {}", book[option].about.name, english::lower(&book[*id].about.name));
             Some(Key { heading, option: Some(option) })
         }
+        Op::Value(id) | Op::Member(id, _) if is_count_of_takings(&book[*id]) => plain(LEVEL.into()),
         Op::Choice(_) | Op::Value(_) | Op::Member(..) | Op::Field(..) | Op::Index(..) => plain(book.label(key)),
         Op::Bound(_) => plain(crate::diagnostic::words::title(column_id(key))),
-        Op::Times(..) | Op::TimesOf(..) => plain("Level".into()),
+        Op::Times(..) | Op::TimesOf(..) => plain(LEVEL.into()),
         _ => key.parts().into_iter().find_map(|part| key_of(book, part)),
     }
+}
+
+fn is_count_of_takings(value: &Derived) -> bool {
+    value.effects.is_empty() && matches!(bare(&value.formula).op, Op::Times(..) | Op::TimesOf(..))
 }
 
 fn results(book: &Rulebook) -> FxHashMap<Figure, &Derived> {
