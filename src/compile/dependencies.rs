@@ -112,7 +112,7 @@ impl<'r> Statics<'r> {
                         Access::Field(at) => add(Input::Field(*kind, *at)),
                         Access::Parameter(first) => add(Input::Parameter(*kind, *first)),
                         Access::Grants => add(Input::Grants(*kind)),
-                        _ => {}
+                        Access::Id | Access::Name | Access::Description => {}
                     }
                 }
             }

@@ -167,7 +167,7 @@ impl<'a> Search<'a> {
                 *conflict = conflict.union(choices);
                 Ok(())
             }
-            other => Err(other),
+            Setback::Conflict(_) | Setback::Rejected | Setback::Weary | Setback::Fault(_) => Err(setback),
         }
     }
 
@@ -280,17 +280,19 @@ impl<'a> Search<'a> {
         }
         let numbers = self.evaluator.given(spot.choice.rules.arrange.as_ref(), &spot.frame);
         match stage.turn {
-            Turn::UnlessArranged if !numbers.is_none() => Way::Wait,
-            Turn::IfArranged if numbers.is_none() => Way::Nothing,
-            _ if numbers.is_there() && numbers.is_known() => Way::Arrange,
-            _ if roll::is_rolled(&self.evaluator, stage.choice) => Way::Roll,
-            _ if spot.choice.shape == Shape::Single
-                && !spot.given.is_there()
-                && plan::is_filled(self.evaluator.ruleset, stage.choice) =>
-            {
-                Way::Pick
-            }
-            _ => Way::Fill,
+            Turn::UnlessArranged if !numbers.is_none() => return Way::Wait,
+            Turn::IfArranged if numbers.is_none() => return Way::Nothing,
+            Turn::Only | Turn::UnlessArranged | Turn::IfArranged => {}
+        }
+        let is_single_and_open = spot.choice.shape == Shape::Single && !spot.given.is_there();
+        if numbers.is_there() && numbers.is_known() {
+            Way::Arrange
+        } else if roll::is_rolled(&self.evaluator, stage.choice) {
+            Way::Roll
+        } else if is_single_and_open && plan::is_filled(self.evaluator.ruleset, stage.choice) {
+            Way::Pick
+        } else {
+            Way::Fill
         }
     }
 
