@@ -3,7 +3,7 @@
 use super::{Log, Statics, checklist, dependencies::Input, graph::Graph, history, loops, order, sequels, supplies};
 use crate::model::{
     Behaviour, Block, Chains, Check, ChoiceId, ChoiceSet, Circle, Derived, Effect, EffectId, Formula, Gate, Grant,
-    Influence, Influences, Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId,
+    Influence, Influences, Op, OptionId, Origin, Rulebook, Schedule, Slots, SupplyId, ValueSlots,
 };
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -181,7 +181,8 @@ fn slots(graph: &Graph<'_>, rounds: &FxHashMap<Origin, usize>, feeders: &[Choice
     let mut inputs: Vec<_> = book.choice_ids().map(|id| Input::Choice(id, None)).collect();
     inputs.extend(book.supplies.of_kind.iter().copied().map(Input::Held));
     for id in book.value_ids() {
-        slots.of_value.push((inputs.len(), OptionId(book[id].kind().map_or(0, |kind| book[kind].range.start))));
+        let members = book[id].kind().map_or(0..0, |kind| book[kind].range.clone());
+        slots.of_value.push(ValueSlots { whole: inputs.len(), members });
         inputs.push(Input::whole(book, id));
         inputs.extend(
             book[id]

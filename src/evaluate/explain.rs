@@ -58,7 +58,7 @@ fn reading(evaluator: &Evaluator<'_>, formula: &Formula, frame: &Frame<'_>, dept
     match &formula.op {
         Op::Value(id) => Some(value(evaluator, *id, &Value::None, depth)),
         Op::Member(id, key) => Some(evaluator.evaluate(key, frame))
-            .filter(Value::is_there)
+            .filter(|member| member.option().is_some_and(|option| ruleset.has_member(*id, option)))
             .map(|member| value(evaluator, *id, &member, depth)),
         Op::Choice(id) => {
             let line = Explanation::new(formula.text(), shown, None).noting(standing_of(evaluator, *id));

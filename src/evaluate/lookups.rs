@@ -10,8 +10,8 @@ use crate::{
 #[inline(always)]
 pub(super) fn member<'a>(evaluator: &'a Evaluator<'_>, family: ValueId, key: &Value) -> &'a Value {
     match key.option() {
-        Some(member) => evaluator.value(family, Some(member)),
-        None => &Value::Unknown,
+        Some(member) if evaluator.ruleset.has_member(family, member) => evaluator.value(family, Some(member)),
+        Some(_) | None => &Value::Unknown,
     }
 }
 

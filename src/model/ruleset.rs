@@ -1,6 +1,6 @@
 //! A rulebook that has passed every check.
 
-use super::{OptionId, Rulebook, Schedule, ValueId};
+use super::{OptionId, Rulebook, Schedule, ValueId, ValueSlots};
 use crate::diagnostic::Diagnostic;
 use std::ops::Deref;
 
@@ -28,8 +28,16 @@ impl Ruleset {
     /// Where an evaluation keeps a value, or one member of a family over a kind.
     #[inline]
     pub(crate) fn slot(&self, value: ValueId, member: Option<OptionId>) -> usize {
-        let (whole, first) = self.schedule.slots.of_value[value.index()];
-        whole + member.map_or(0, |member| 1 + member.index() - first.index())
+        debug_assert!(member.is_none_or(|member| self.has_member(value, member)));
+        let ValueSlots { whole, members } = &self.schedule.slots.of_value[value.index()];
+        whole + member.map_or(0, |member| 1 + member.index() - members.start as usize)
+    }
+
+    /// Whether an option is a member of a family over a kind. Types do not settle that: in `item is arm and attack[item]`,
+    /// a message works out the second part whatever the first says.
+    #[inline]
+    pub(crate) fn has_member(&self, family: ValueId, option: OptionId) -> bool {
+        self.schedule.slots.of_value[family.index()].members.contains(&option.0)
     }
 
     /// The id, such as `old-school`.

@@ -59,8 +59,7 @@ pub(crate) struct Sequels {
 /// whether each supply is open, the `count` of each top-level choice, then the checks.
 #[derive(Debug, Default)]
 pub(crate) struct Slots {
-    /// For each value, the slot of the whole. The members of a family over a kind follow it, from the option given here.
-    pub of_value: Vec<(usize, OptionId)>,
+    pub of_value: Vec<ValueSlots>,
     pub first_supply: usize,
     pub first_count: usize,
     /// For each slot, the circle that it is part of.
@@ -71,6 +70,13 @@ pub(crate) struct Slots {
     pub rounds: Vec<ChoiceSet>,
     /// Absent if no chain is long.
     pub chains: Option<Chains>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ValueSlots {
+    pub whole: usize,
+    /// The ids of the options whose slots follow that one. Only a family over a kind has any.
+    pub members: Range<u32>,
 }
 
 /// How long a chain of values, each reading the next, each value starts.

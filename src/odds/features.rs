@@ -178,7 +178,13 @@ impl<'r> Finder<'_, 'r> {
         let ruleset = self.evaluator.ruleset;
         let (id, member) = match &site.formula.op {
             Op::Value(id) if ruleset[*id].each.is_none() => (*id, Value::None),
-            Op::Member(id, key) => (*id, Some(site.part(key).evaluate(self.evaluator)).filter(Value::is_there)?),
+            Op::Member(id, key) => {
+                let member = site.part(key).evaluate(self.evaluator);
+                if !ruleset.has_member(*id, member.option()?) {
+                    return None;
+                }
+                (*id, member)
+            }
             Op::Arithmetic(..)
             | Op::Compare(..)
             | Op::And(..)

@@ -110,3 +110,25 @@ fn a_file_that_would_not_load_is_not_saved() {
         assert!(!folder.path("bard.toml").exists());
     }
 }
+
+#[test]
+fn an_option_that_a_guard_turns_away_is_no_member_of_a_family() {
+    // The kinds stand before and after the family's own, and at every distance from it.
+    for item in ["amulet", "w0", "w1", "w2", "w3", "w4", "w5", "w6", "w7"] {
+        let wear: String = (0..8).map(|number| format!("wear.w{number} = {{}}\n")).collect();
+        let rules = format!(
+            "kind = {{ adornment = {{}}, arm = {{}}, wear = {{}} }}
+            adornment.amulet = {{}}
+            arm.axe = {{}}
+            {wear}
+            choice = {{ item.pick = ['adornment', 'arm', 'wear'], level.range = '1..20' }}
+            value = {{ attack = {{ each = 'arm', formula = '3' }}, health.formula = '10' }}
+            rule.armed = {{ severity = 'warning', require = 'item is arm and attack[item] >= 3' }}
+            rule.low.require = 'level <= 5'"
+        );
+        let folder = game(&rules, &format!("choices = {{ item = '{item}', level = 9 }}"));
+        folder.run("check pc.toml").ends(1).says("is arm and ? >= 3`").says("`9 <= 5`");
+        let explained = folder.run("explain pc.toml rule.armed").says("rule.armed = fails");
+        assert!(!explained.out.contains(&format!("attack.{item}")), "{}", explained.out);
+    }
+}
