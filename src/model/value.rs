@@ -52,13 +52,20 @@ impl PartialEq for Pick {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Map {
     pub entries: Vec<(Value, Value)>,
     /// What a key that is not there gives. Without it, looking one up is a fault.
     pub otherwise: Option<Value>,
     /// The ids of its keys, if those are consecutive options, as a whole kind's are.
     run: Range<u32>,
+}
+
+/// `run` is only a way to find a key.
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries && self.otherwise == other.otherwise
+    }
 }
 
 #[derive(Debug, PartialEq)]

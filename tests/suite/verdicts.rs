@@ -132,3 +132,14 @@ fn an_option_that_a_guard_turns_away_is_no_member_of_a_family() {
         assert!(!explained.out.contains(&format!("attack.{item}")), "{}", explained.out);
     }
 }
+
+#[test]
+fn families_are_equal_wherever_their_members_were_taken() {
+    let rules = "kind.spell.repeat = true
+        spell = { arc.requires = 'index >= 1', bolt = {} }
+        choice.known = { pick = 'spell', count = 2 }
+        value.by_list = { each = 'known', as = 'one', formula = '1' }
+        value.by_kind = { each = 'spell', formula = '1' }
+        rule.alike.require = 'by_list == by_kind'";
+    game(rules, "choices.known = ['arc', 'bolt']").run("check pc.toml").ok().says("legal");
+}
