@@ -100,7 +100,7 @@ pub(crate) struct Findings {
     /// The position of the last member that failed a rule.
     pub member: Option<usize>,
     /// The position of the member at which a rule starts. It goes on round to those before.
-    pub suspect: usize,
+    pub starts_at: usize,
     pub is_undecided: bool,
     pub failures: Vec<Failure>,
 }
@@ -113,7 +113,7 @@ impl Findings {
             failed: 0,
             first: None,
             member: None,
-            suspect: 0,
+            starts_at: 0,
             is_undecided: false,
             failures: vec![],
         }

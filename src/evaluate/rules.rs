@@ -21,7 +21,7 @@ pub(super) fn check(evaluator: &Evaluator<'_>, id: RuleId, findings: &mut Findin
     let failed = findings.failed;
     let mut frame = Frame::TOP.blaming(&rule.reads);
     let members = walk::members_or_one(evaluator, rule.each.as_ref(), &frame);
-    let mut next = findings.suspect;
+    let mut next = findings.starts_at;
     for _ in 0..members.len() {
         let index = if next < members.len() { next } else { 0 };
         next = index + 1;

@@ -21,8 +21,6 @@ pub(crate) struct Search<'a> {
     /// The step at which the try grows weary, once it has met a dead end.
     weary_at: Option<u64>,
     pub(super) trail: Trail,
-    /// The member that last failed a rule. One low score tends to refuse many options, so rules start there.
-    suspect: usize,
     /// Warnings that have proved unavoidable.
     pub(super) tolerated: Vec<Check>,
     /// The refusals in words, if they are wanted.
@@ -53,7 +51,6 @@ impl<'a> Search<'a> {
             this_try: Try { patience: u64::MAX, ..Try::default() },
             weary_at: None,
             trail: Trail::default(),
-            suspect: 0,
             tolerated: vec![],
             reasons: None,
         }
@@ -129,7 +126,7 @@ impl<'a> Search<'a> {
     #[inline(always)]
     pub(super) fn stumble(&mut self, hurdles: &'a [Hurdle]) -> Result<Option<(&'a Scheduled, Option<usize>)>, Fault> {
         let mut findings = Findings::new(Wanted::First);
-        findings.suspect = self.suspect;
+        findings.starts_at = self.trail.last_failed;
         for hurdle in hurdles {
             if !self.is_due(hurdle) {
                 continue;
@@ -139,7 +136,7 @@ impl<'a> Search<'a> {
             checks::unless_passed(&self.evaluator, &hurdle.scheduled, &mut findings);
             if findings.failed > 0 {
                 self.blame(&hurdle.scheduled, &findings);
-                self.suspect = findings.member.unwrap_or(self.suspect);
+                self.trail.last_failed = findings.member.unwrap_or(self.trail.last_failed);
                 return Ok(Some((&hurdle.scheduled, findings.member)));
             }
         }

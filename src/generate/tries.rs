@@ -74,6 +74,9 @@ pub(super) struct Trail {
     pub stage: (usize, Option<ChoiceId>),
     /// The obstacle where the try had come furthest, with how far that was and whether the dice were concerned.
     pub furthest: Option<((usize, bool), Obstacle)>,
+    /// The position of the member that last failed any rule. One low score tends to refuse many options, so rules start
+    /// there. To a rule over other members it is as good a start as any.
+    pub last_failed: usize,
     /// The last warning that turned something away.
     pub avoided: Option<Check>,
 }
