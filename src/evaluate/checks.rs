@@ -31,7 +31,7 @@ pub(crate) fn findings(evaluator: &Evaluator<'_>, check: Check, wanted: Wanted) 
     findings
 }
 
-/// As [`run`], with new findings. A check that has passed is not run again until a choice that it reads changes.
+/// As [`run`], with findings that hold nothing failed or undecided. A check that has passed is not run again until a choice that it reads changes.
 #[inline(always)]
 pub(crate) fn unless_passed(evaluator: &Evaluator<'_>, scheduled: &Scheduled, findings: &mut Findings) {
     if evaluator.cache.ready(scheduled.slot).is_some() {

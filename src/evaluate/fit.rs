@@ -1,4 +1,6 @@
 //! Checking that each answer fits its choice. A default is an answer like any other.
+//!
+//! `generate::roll::is_sure_to_fit` says when a roll needs none of this, and must learn of any new way not to fit.
 
 use super::{
     Culprit, Evaluator, Extent, Findings, Key, Length, Path, Place, Spot, distinct, grants, keyed,

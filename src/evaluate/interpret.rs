@@ -1,7 +1,11 @@
 //! Working out a formula. Whatever depends on an open choice is unknown.
 //!
 //! An operation either finds a value that stands somewhere ([`look`]), makes a new one ([`evaluate`]), or is a test ([`truth`]).
-//! Each of the three takes any formula, and passes on those of the other two.
+//! Each of the three takes any formula, and passes on those of the other two. So an operation that [`evaluate`] hands to
+//! [`look`] needs an arm there, or the two would hand it back and forth.
+//!
+//! [`look`] is a ladder, the commonest operations first: [`operand`] takes `a[b]`, [`field_or_name`] `a.b`, [`at_hand`] a name that
+//! needs no work, [`find`] any other name, and [`find_further`] the rest.
 
 use super::{
     Evaluator, Frame, grants, history, holdings, lookups, reading, repetition::repetition, scratch::Scratch, takings,

@@ -175,7 +175,7 @@ pub(super) fn among<'a>(evaluator: &Evaluator<'_>, spot: &Spot<'_>, shortlist: &
 /// The dice that decide an answer, if any do.
 pub(super) fn dice<'a>(evaluator: &Evaluator<'a>, spot: &Spot<'_>) -> Option<Candidates<'a>> {
     let roll = evaluator.ruleset[spot.id].rules.roll.as_ref()?;
-    let dice = paid_for(evaluator, roll, &spot.frame)?;
+    let dice = dice_to_throw(evaluator, roll, &spot.frame)?;
     if spot.choice.rules.rows.is_some() {
         return Some(Candidates::OnTable(Some(rolled::table(evaluator, spot)?), &roll.span));
     }
@@ -184,7 +184,7 @@ pub(super) fn dice<'a>(evaluator: &Evaluator<'a>, spot: &Spot<'_>) -> Option<Can
 
 /// The dice of a `roll`, with one throw of them counted.
 #[inline(always)]
-pub(super) fn paid_for<'a>(
+pub(super) fn dice_to_throw<'a>(
     evaluator: &'a Evaluator<'_>,
     roll: &'a Formula,
     frame: &Frame<'a>,

@@ -147,7 +147,8 @@ fn stages(ruleset: &Ruleset, start: &[Value], hurdles: &[Vec<Hurdle>]) -> Vec<St
     stages
 }
 
-/// By the time that a choice is made, so are those of earlier stages.
+/// By the time that a choice is made, so are those of earlier stages. A choice with two stages has one list of checks,
+/// which must serve the earlier.
 fn drop_needs_met(stages: &[Stage], hurdles: &mut [Vec<Hurdle>]) {
     let mut ahead = ChoiceSet::EMPTY;
     for stage in stages.iter().rev() {

@@ -136,7 +136,7 @@ fn first_open_list(evaluator: &Evaluator<'_>, id: ChoiceId) -> Vec<Value> {
 #[inline(always)]
 fn throw_one(evaluator: &Evaluator<'_>, spot: &Spot<'_>, random: &mut Random) -> Result<Value, Fault> {
     if let (Some(roll), None) = (&spot.choice.rules.roll, &spot.choice.rules.rows)
-        && let Some(dice) = draw::paid_for(evaluator, roll, &spot.frame)
+        && let Some(dice) = draw::dice_to_throw(evaluator, roll, &spot.frame)
     {
         return Ok(dice.total(random).map_err(|fault| fault.at(&roll.span))?.into());
     }
