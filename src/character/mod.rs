@@ -14,6 +14,7 @@ mod reuse;
 mod save;
 mod seed;
 mod settings;
+mod strays;
 
 pub(crate) use candidates::judge;
 pub use evaluation::Evaluation;

@@ -406,3 +406,35 @@ fn a_companion_is_offered_only_until_it_is_taken_along() {
     tab.get("?page=play&file=a.toml").says("Take along");
     tab.post("?page=play&file=a.toml", &[("do", "add-companion"), ("companion", "b.toml")]).ok().lacks("Take along");
 }
+
+#[test]
+fn a_character_that_has_what_the_rules_have_lost_is_offered_a_way_back() {
+    let rules = "ruleset.extends = 'old-school'\nremove = { weapon = ['dagger'], race = ['gnome'] }\n";
+    let character = r#"ruleset = "ours.toml"
+seed = 1
+
+[choices]
+name      = "Lagra"  # of the hills
+race      = "gnome"
+equipment = [{ id = "dagger", equipped = true }, "torch", "dagger"]
+
+[[log]]
+give = { equipment = ["dagger"] }
+gain = { gold = 5 }
+
+[[bonus]]
+to  = "attack.dagger"
+add = 1
+"#;
+    let tab = tab().with("ours.toml", rules).with("a.toml", character);
+    let file = "?page=file&file=a.toml";
+    tab.get(file).says("The rules have no gnome , dagger or attack.dagger").says("Take them out");
+    tab.post(file, &[("do", "drop-strays")]).ok().says("Lagra");
+    let mended = tab.read("a.toml");
+    assert!(mended.contains("# of the hills") && mended.contains("gold = 5"), "{mended}");
+    assert!(!mended.contains("dagger") && !mended.contains("gnome"), "{mended}");
+    assert_eq!(tab.character("a.toml")["choices"]["equipment"].as_array().unwrap().len(), 1);
+    tab.get(file).lacks("The rules have no");
+    tab.post(file, &[("do", "undo"), ("subject", "a.toml")]);
+    assert_eq!(tab.read("a.toml"), character);
+}

@@ -23,8 +23,25 @@ pub(super) fn page(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let frame = frame.unwrap_or_else(
         |_| json!({ "file": name, "title": name, "status": "unreadable", "history": visit.history(name) }),
     );
-    let games = super::games::all(visit);
-    Ok(visit.page("file.html", name, json!({ "character": frame, "text": text, "problems": problems, "games": games })))
+    let mended = Opened::named(visit).ok().and_then(|opened| opened.file.without_strays(&opened.ruleset));
+    let context = json!({
+        "character": frame,
+        "text": text,
+        "problems": problems,
+        "strays": mended.map(|mended| Vec::from_iter(mended.strays)),
+        "games": super::games::all(visit),
+    });
+    Ok(visit.page("file.html", name, context))
+}
+
+/// Takes out what the rules no longer have, and goes on to what that leaves open.
+pub(super) fn drop_strays(visit: &mut Visit<'_>) -> Result<(), Error> {
+    super::character::rewrite(visit, |_, opened| {
+        let text = opened.file.without_strays(&opened.ruleset).map(|mended| mended.text);
+        Ok(("Taking out what the rules lack".into(), text.unwrap_or_else(|| opened.file.text().into())))
+    })?;
+    visit.query = Fields::page("build").with("file", visit.query.get("file"));
+    Ok(())
 }
 
 /// The text is saved even if it has mistakes. The form gives the text that it started from as `was`.

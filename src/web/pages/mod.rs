@@ -59,6 +59,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "add-companion" => play::add_companion,
         "drop-companion" => play::drop_companion,
         "rewrite" => file::rewrite,
+        "drop-strays" => file::drop_strays,
         "delete" => file::delete,
         "convert" => convert::save,
         "keep" => lines::keep,
