@@ -147,7 +147,7 @@ impl Log {
         if let Some(removal) = book.removal(kinds, name) {
             return error
                 .label(removal, "it is removed here")
-                .help("use another, or replace this line in the overlay too");
+                .help("use another, or take this out; to change a line of the game, replace it in the overlay");
         }
         if !self.can_compare(kinds.iter().map(|&kind| book[kind].range.len()).sum()) {
             return error.help("check the spelling");
