@@ -174,10 +174,14 @@ test("published: a new edition offers what was changed in the old one", async (t
   const downloading = page.waitForEvent("download");
   await press(page, "Download them");
   assert.equal(fs.readFileSync(await (await downloading).path(), "utf8"), `${GAME}# mine\n`);
-  await press(page, "Discard them");
+  await press(page, "Do not ask again");
   await page.reload();
   await page.locator(".t-comment", { hasText: "# second edition" }).waitFor();
   assert.equal(await page.locator("#outdated").isVisible(), false);
+  place.write("vale.toml", GAME);
+  place.publish("vale.toml");
+  await page.reload();
+  await page.locator(".t-comment", { hasText: "# mine" }).waitFor();
 });
 
 for (const [width, colorScheme] of [[1400, "light"], [360, "dark"]]) {

@@ -17,10 +17,10 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const file of outdated) {
       if (wish === "download") {
         download(file.path.split("/").at(-1) ?? "", Uint8Array.from(atob(file.text), (letter) => letter.charCodeAt(0)));
-      } else if (wish === "discard") {
-        file.discard();
+      } else if (wish === "dismiss") {
+        file.dismiss();
       }
     }
-    banner.hidden = wish === "discard" || wish === "later";
+    banner.hidden = wish === "dismiss" || wish === "later";
   });
 });

@@ -1,11 +1,22 @@
 // The files of a published page: those that it came with, under those in the browser's storage. All are in base64.
 
 const PREFIX = "rulesmith:";
+/** Under this, an edition notes which changes to other editions it need not tell of again. */
+const SEEN = "rulesmith-seen:";
 /** What is stored for a published file that has been deleted. It is not base64. */
 const DELETED = "-";
 
 /** What the browser would not store. It lasts as long as the tab. @type {Map<string, string>} */
 const unstored = new Map();
+
+/** @param {string} text */
+function digestOf(text) {
+  let digest = 0;
+  for (let at = 0; at < text.length; at += 1) {
+    digest = (Math.imul(digest, 31) + text.charCodeAt(at)) >>> 0;
+  }
+  return String(digest);
+}
 
 /**
  * A change to a published file is kept under a digest of that file, so that a new edition is not hidden by it.
@@ -14,12 +25,7 @@ const unstored = new Map();
  * @returns {string}
  */
 function storageKey(published, path) {
-  const original = Object.hasOwn(published, path) ? published[path] : "";
-  let digest = 0;
-  for (let at = 0; at < original.length; at += 1) {
-    digest = (Math.imul(digest, 31) + original.charCodeAt(at)) >>> 0;
-  }
-  return `${PREFIX}${digest}:${path}`;
+  return `${PREFIX}${digestOf(Object.hasOwn(published, path) ? published[path] : "")}:${path}`;
 }
 
 /** @param {string} key */
@@ -63,14 +69,23 @@ export function storedFiles(published) {
 
 /**
  * The changes that were made to other editions of the published files, and that this edition does not have.
+ * They are never deleted: a browser may give one storage to unrelated pages, and one of those may still use them.
  * @param {Record<string, string>} published
- * @returns {{ path: string, text: string, discard: () => void }[]}
+ * @returns {{ path: string, text: string, dismiss: () => void }[]}
  */
 export function outdatedFiles(published) {
-  const all = storedEntries().filter(([key, text]) => key.startsWith(PREFIX) && text !== DELETED);
-  return all
-    .map(([key, text]) => ({ key, text, path: pathIn(key), discard: () => localStorage.removeItem(key) }))
-    .filter(({ key, text, path }) => Object.hasOwn(published, path) && key !== storageKey(published, path) && text !== published[path]);
+  const stored = new Map(storedEntries());
+  const outdated = [];
+  for (const [key, text] of stored) {
+    const path = pathIn(key);
+    const ownKey = storageKey(published, path);
+    const seenKey = `${SEEN}${ownKey} ${key}`;
+    const isOfAnother = key.startsWith(PREFIX) && Object.hasOwn(published, path) && key !== ownKey;
+    if (isOfAnother && text !== DELETED && text !== published[path] && stored.get(seenKey) !== digestOf(text)) {
+      outdated.push({ path, text, dismiss: () => store(seenKey, digestOf(text)) });
+    }
+  }
+  return outdated;
 }
 
 /**
@@ -79,12 +94,19 @@ export function outdatedFiles(published) {
  * @param {string | null} text
  */
 export function storeFile(published, path, text) {
-  const key = storageKey(published, path);
+  store(storageKey(published, path), text ?? DELETED);
+}
+
+/**
+ * @param {string} key
+ * @param {string} text
+ */
+function store(key, text) {
   try {
-    localStorage.setItem(key, text ?? DELETED);
+    localStorage.setItem(key, text);
     unstored.delete(key);
   } catch {
-    unstored.set(key, text ?? DELETED);
+    unstored.set(key, text);
     warnOfStorage();
   }
 }
