@@ -438,3 +438,14 @@ add = 1
     tab.post(file, &[("do", "undo"), ("subject", "a.toml")]);
     assert_eq!(tab.read("a.toml"), character);
 }
+
+#[test]
+fn a_level_leads_to_what_it_opens_even_while_a_rule_is_broken() {
+    let tab = small(
+        "rolls = [15, 9]\nscores = { might = 15, wits = 9 }\nfolk = 'giant'\ncalling = 'thief'\nlevel = 1\nluck = [7]\nkit = []",
+    );
+    let play = "?page=play&file=a.toml";
+    tab.get(play).says("Giants cannot hide").lacks("Some choices are still open");
+    tab.post(play, &[("do", "advance"), ("path", "level"), ("way", "up")]).says("There is more to decide");
+    tab.get(play).says("Giants cannot hide").says("Some choices are still open");
+}

@@ -59,7 +59,7 @@ pub(super) fn advance(visit: &mut Visit<'_>) -> Result<(), Error> {
         let rank = character.ruleset().show(character.evaluator().choice(path.choice));
         if changes.changes.is_empty() {
             visit.notices.push(Notice::note(format!("{name} {rank} is as far as it goes")));
-        } else if changes.after == "incomplete" && visit.form.get("way") != "down" {
+        } else if visit.form.get("way") != "down" && !character.evaluate().open().is_empty() {
             visit.notices.push(Notice::done(format!("{name} {rank}. There is more to decide.")));
             visit.query = Fields::page("build").with("file", visit.query.get("file"));
         } else {
