@@ -35,6 +35,7 @@ for (const [host, start] of Object.entries(HOSTS)) {
     const address = await start(place);
     const page = await open(t, browser, address);
     await press(game(page, "Old School"), "Build a character");
+    await press(page, /^Next/);
     for (const [at, roll] of [9, 16, 14, 12, 11, 10].entries()) {
       await enter(page, `Rolls: ${at + 1}`, String(roll));
     }

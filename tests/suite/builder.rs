@@ -102,7 +102,7 @@ fn the_first_page_has_the_games_the_house_rules_and_the_folder() {
 fn a_new_character_is_a_file_that_the_commands_read() {
     let tab = tab();
     let page = tab.post("", &[("do", "start"), ("game", "old-school"), ("with", "no-level-limits")]).ok();
-    assert_eq!(page.address, "?page=build&file=old-school-character.toml&step=scores");
+    assert_eq!(page.address, "?page=build&file=old-school-character.toml&step=method");
     assert!(tab.read("old-school-character.toml").contains(r#"with = ["no-level-limits"]"#));
     tab.post("", &[("do", "start-rolled"), ("game", "old-school")]).ok();
     assert_eq!(tab.character("old-school-character.toml")["status"], "incomplete");

@@ -35,7 +35,12 @@ pub(super) fn card(visit: &Visit<'_>, path: &Path) -> Json {
 
 pub(super) fn start(visit: &mut Visit<'_>) -> Result<(), Error> {
     let ruleset = visit.load(visit.form.get("game"), &visit.form.all("with"))?;
-    create(visit, &Character::new(&ruleset), fresh_seed(visit)).map(drop)
+    create(visit, &Character::new(&ruleset), fresh_seed(visit))?;
+    // The first step may have nothing but defaults, which a new character has not yet been shown.
+    if let Some(first) = ruleset.steps.first() {
+        visit.query = visit.query.clone().with("step", &first.about.id);
+    }
+    Ok(())
 }
 
 pub(super) fn start_rolled(visit: &mut Visit<'_>) -> Result<(), Error> {
