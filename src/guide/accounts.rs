@@ -15,12 +15,30 @@ pub(crate) struct Accounts {
 
 impl Accounts {
     pub fn of(ruleset: &Ruleset, all: &[Balance]) -> Self {
-        let (mut usual, others): (Vec<_>, _) = all.iter().cloned().partition(|account| is_usual(ruleset, &account.id));
+        let mut usual = Vec::new();
+        let mut others = Vec::new();
+        for account in all.iter().cloned() {
+            if follows_its_namesake(ruleset, &account.id) {
+                others.push(Balance { name: format!("{} left to spend", account.name), ..account });
+            } else if is_usual(ruleset, &account.id) {
+                usual.push(account);
+            } else {
+                others.push(account);
+            }
+        }
         let has_unit =
             |id: &str| matches!(ruleset.global(id), Some(Global::Value(budget)) if !ruleset[budget].unit.is_empty());
         usual.sort_by_key(|account| !has_unit(&account.id));
         Self { usual, others }
     }
+}
+
+/// Whether a budget is worked out from a choice of the same name. A gain then belongs to the choice, which raises both.
+fn follows_its_namesake(ruleset: &Ruleset, id: &str) -> bool {
+    let Some(Global::Value(budget)) = ruleset.global(id) else { return false };
+    let budget = &ruleset[budget];
+    let is_namesake = |choice: ChoiceId| ruleset[choice].about.name == budget.about.name;
+    budget.reads.iter().any(|choice| is_namesake(choice) && is_usual(ruleset, &ruleset[choice].about.id))
 }
 
 fn is_usual(ruleset: &Ruleset, id: &str) -> bool {

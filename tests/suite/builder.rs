@@ -449,3 +449,11 @@ fn a_level_leads_to_what_it_opens_even_while_a_rule_is_broken() {
     tab.post(play, &[("do", "advance"), ("path", "level"), ("way", "up")]).says("There is more to decide");
     tab.get(play).says("Giants cannot hide").says("Some choices are still open");
 }
+
+#[test]
+fn points_that_fund_a_budget_of_their_own_name_are_offered_before_it() {
+    let page = tab().with("a.toml", "ruleset = 'heritage'").get("?page=play&file=a.toml");
+    let (usual, others) = page.html.split_once("Other numbers").unwrap();
+    assert!(usual.contains(r#""trait_points">Trait Points: 10"#) && !usual.contains("trait_budget"), "{usual}");
+    assert!(others.contains(r#""trait_budget">Trait Points left to spend: 10"#), "{others}");
+}
