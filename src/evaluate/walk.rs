@@ -91,7 +91,12 @@ impl<'a> Spot<'a> {
 
     /// What stands where nothing is given.
     pub fn default(&self, evaluator: &'a Evaluator<'_>) -> Option<Cow<'a, Value>> {
-        let default = evaluator.look(self.choice.rules.default.as_ref()?, &self.frame);
+        let formula = self.choice.rules.default.as_ref()?;
+        let default = if self.choice.is_starting && evaluator.handouts.is_some() {
+            Cow::Owned(evaluator.fork().with_handouts(None).evaluate(formula, &self.frame))
+        } else {
+            evaluator.look(formula, &self.frame)
+        };
         let is_exact = self.choice.fractions
             || self.choice.answer != Type::Number
             || default.number().is_some_and(|number| number.whole().is_some());

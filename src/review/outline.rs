@@ -254,6 +254,7 @@ fn choice<'r>(ruleset: &'r Ruleset, choice: &'r Choice) -> Definition<'r> {
         (choice.free, ", may be chosen freely"),
         (choice.distinct, ", all different"),
         (choice.once, ", made once"),
+        (choice.is_starting, ", a starting figure"),
     ] {
         if applies {
             answer += note;

@@ -117,7 +117,9 @@ pub(super) fn shape_at(edition: &Edition, place: &Place) -> Shape {
         [.., "message" | "help" | "text" | "situation"] => Shape::Template,
         [.., "aliases" | "inputs"] => Shape::List(Shape::Text.into()),
         [.., "placeholder" | "optional" | "signed" | "reroll" | "gaps" | "many" | "free"] => Shape::Flag,
-        [.., "fractions" | "in_order" | "distinct" | "once" | "copies" | "gift_default" | "capacity"] => Shape::Flag,
+        [.., "fractions" | "in_order" | "distinct" | "once" | "starting" | "copies" | "gift_default" | "capacity"] => {
+            Shape::Flag
+        }
         [.., "severity"] => Shape::words(&["error", "warning", "note"]),
         [.., "round"] => Shape::words(&["down", "up", "nearest", "none"]),
         [.., "unspent"] => Shape::words(&["keep", "warn"]),

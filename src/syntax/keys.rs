@@ -191,6 +191,7 @@ pub(crate) const CHOICE: Keys = &[
     ("implied", "A formula for the answer, which is written down if the choice is left out and the others settle it."),
     ("optional", "`true` if it may be left out, and is then `none`."),
     ("once", "`true` if it is made once, so that changing it later draws a warning."),
+    ("starting", "`true` if its `default` is for a new character, and does not follow what is gained in play."),
     ("copies", "`true` if it says how many of its option one entry stands for, as a quantity does."),
     ("gift_default", "On a yes/no that an option asks for: its answer in a gift, in place of `default`."),
     ("random", "How `roll` fills it: `true`, `false`, or `weight`, `from`, `picks` and `keep`."),

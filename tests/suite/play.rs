@@ -515,3 +515,10 @@ fn fifth_edition_armor_that_is_given_is_carried_until_it_is_put_on() {
     assert_eq!(gold(&worn), &before["gold"]["left"]);
     assert_eq!(gold(&edit(&folder, "--lose equipment=plate_armor")), &before["gold"]["left"]);
 }
+
+#[test]
+fn only_one_number_can_be_a_starting_figure() {
+    let folder =
+        folder().with("game.toml", "ruleset = {}\nchoice.purse = { range = '0..', count = 2, starting = true }\n");
+    folder.run("check game.toml").ends(1).says("it marks one number of the character");
+}

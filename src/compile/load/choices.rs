@@ -86,6 +86,7 @@ fn declare_choice<'d>(loader: &mut Loader<'d>, entry @ (_, node): Entry<'d>, own
         free: node.flag("free", loader.log),
         fractions: node.flag("fractions", loader.log),
         once: node.flag("once", loader.log),
+        is_starting: node.flag("starting", loader.log),
         counts_copies: node.flag("copies", loader.log),
         gift_default: node.has("gift_default").then(|| node.flag("gift_default", loader.log)),
         may_be_nothing: roll_tables::may_be_nothing(loader, node),
@@ -152,6 +153,9 @@ fn check_marks(section: &Section<'_>, choice: &Choice, owner: Option<KindId>, lo
         section.forbid(&["once"], "only a whole choice of the character can be made once", log);
     }
     let is_one_number = choice.shape == Shape::Single && matches!(choice.answer, Type::Number | Type::Any);
+    if owner.is_some() || !is_one_number {
+        section.forbid(&["starting"], "it marks one number of the character, such as its money", log);
+    }
     if owner.is_none() || !is_one_number {
         section.forbid(&["copies"], "it marks a number that an option asks for, such as `choose.quantity`", log);
     }

@@ -113,6 +113,7 @@ fn add(book: &mut Rulebook, grant: GrantId, option: OptionId, key: String) {
         may_be_nothing: false,
         fractions: false,
         once: false,
+        is_starting: false,
         counts_copies: false,
         gift_default: None,
         namesake: id,
