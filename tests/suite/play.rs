@@ -522,3 +522,13 @@ fn only_one_number_can_be_a_starting_figure() {
         folder().with("game.toml", "ruleset = {}\nchoice.purse = { range = '0..', count = 2, starting = true }\n");
     folder.run("check game.toml").ends(1).says("it marks one number of the character");
 }
+
+#[test]
+fn starting_money_does_not_follow_the_points_that_are_gained() {
+    let folder = folder().with("pc.toml", "ruleset = 'heritage'\nchoices.trait_points = 20\n");
+    folder.run("edit pc.toml --gain trait_points=10").ok();
+    let figure = |name: &str| folder.run(&format!("explain pc.toml {name} --format json")).json()["value"].clone();
+    assert_eq!([figure("proficiency"), figure("money")], ["3", "300"]);
+    folder.run("edit pc.toml --set trait_points=30").ok();
+    assert_eq!([figure("proficiency"), figure("money")], ["4", "450"]);
+}
