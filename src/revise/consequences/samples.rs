@@ -4,9 +4,9 @@ use super::{Consequences, Given, SEED, Side, changes};
 use crate::{
     character::{Character, Evaluation},
     diagnostic::{Code, Diagnostic, Error},
-    generate::Generator,
+    generate::{Generator, is_filled},
     guide::moves,
-    model::{Ruleset, Value},
+    model::{Formula, Ruleset, Value},
     print::changes::CharacterChanges,
     review::diff::Fate,
     revise::{Manuscript, Place, edition::Edition, refusal, text::TomlText, write::Writer, written::Written},
@@ -28,6 +28,18 @@ pub(crate) struct Sample<'r> {
 
 fn rolled<'r>(side: Side<'r>, number: u64, given: &Given) -> Result<Evaluation<'r>, Error> {
     Generator::new(side.character(given)?)?.in_passing().generate(SEED, number)
+}
+
+/// Rolling writes plain defaults down. Left so, a changed default would count on both sides of a comparison.
+fn with_defaults_unwritten<'r>(rolled: &Character<'r>, given: &Character<'_>) -> Character<'r> {
+    let ruleset = rolled.ruleset();
+    let mut character = rolled.clone();
+    for id in ruleset.choice_ids().filter(|&id| given.decisions[id.index()].is_none() && !is_filled(ruleset, id)) {
+        if ruleset[id].rules.default.as_ref().and_then(Formula::as_constant) == Some(&rolled.decisions[id.index()]) {
+            character.decisions[id.index()] = Value::None;
+        }
+    }
+    character
 }
 
 /// The character that formulas are tried on.
@@ -55,7 +67,7 @@ impl<'m> Consequences<'m> {
     /// When no character can be rolled.
     pub fn sample(&self, number: u64, given: &Given) -> Result<Sample<'m>, Error> {
         let evaluation = rolled(self.after, number, given)?;
-        let character = evaluation.character();
+        let character = with_defaults_unwritten(evaluation.character(), &self.after.character(given)?);
         let under = |original| Character::new(original).read_back(&character.to_toml(""));
         let changes = self.original().map(|original| changes(under(original), Ok(character.clone())));
         Ok(Sample { evaluation, changes })

@@ -102,3 +102,11 @@ fn copies_of_a_caster_and_of_a_species_with_lineages_can_be_played() {
     let other = consequences.sample(0, &[("class".into(), "rogue".into()), ("species".into(), "human".into())]);
     assert_eq!(other.unwrap().changes.unwrap().changes, []);
 }
+
+#[test]
+fn a_changed_default_shows_in_the_samples() {
+    let ours = after(&overlay_on("heritage"), &[set("choice/heritage_points/default", "12")]);
+    let changes = Consequences::of(&ours).unwrap().sample(0, &[]).unwrap().changes.unwrap().changes;
+    let points = changes.iter().find(|change| change.name == "heritage_points").unwrap();
+    assert_eq!([&points.before, &points.after], ["10", "12"]);
+}
