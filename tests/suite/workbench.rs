@@ -198,7 +198,7 @@ fn a_character_is_kept_as_a_test_and_takes_up_an_overlay() {
     tab.write("party/ash.toml", "ruleset = '../vale.toml'    # mine\n\n[choices]\nfolk = 'giant'\nmight = 10\n");
     tab.get("?part=saved&game=ours.toml&file=party/ash.toml")
         .says("Not yet under these rules")
-        .says("pace 41 → is now 2");
+        .says("Pace 41 → is now 2");
     tab.post(OURS, &[("do", "use-rules"), ("file", "party/ash.toml")]).ok();
     assert!(tab.read("party/ash.toml").contains("# mine\nwith = [\"../ours.toml\"]\n"));
     assert_eq!(tab.character("party/ash.toml")["values"]["pace"], 2);

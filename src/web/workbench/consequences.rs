@@ -4,7 +4,10 @@
 use super::bench::Bench;
 use crate::{
     diagnostic::{Code, Diagnostic, Error},
+    guide::name_of,
+    model::Ruleset,
     print::changes::CharacterChanges,
+    review::diff::Change,
     revise::{Consequences, DiceChart, Manuscript, Place},
     web::{
         fields::Fields,
@@ -110,13 +113,14 @@ pub(super) fn spread(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         .part("workbench/spread.html", json!({ "chart": chart, "again": again(visit), "of": visit.query.get("of") })))
 }
 
-fn changes(changes: &CharacterChanges) -> Json {
+fn changes(ruleset: &Ruleset, changes: &CharacterChanges) -> Json {
     let CharacterChanges { before, after, changes, problems } = changes;
-    let figures: Vec<_> = changes.iter().filter(|change| change.name != "status").collect();
+    let figures = changes.iter().filter(|change| change.name != "status");
+    let named = |change: &Change| Change { name: name_of(ruleset, &change.name), ..change.clone() };
     json!({
         "before": before,
         "after": after,
-        "figures": figures.iter().take(MOST).collect::<Vec<_>>(),
+        "figures": figures.take(MOST).map(named).collect::<Vec<_>>(),
         "problems": problems.iter().take(MOST).collect::<Vec<_>>(),
     })
 }
@@ -132,7 +136,7 @@ pub(super) fn sample(visit: &mut Visit<'_>) -> Result<Reply, Error> {
     let context = json!({
         "caption": sample.caption(),
         "line": sample.evaluation.stat_line(),
-        "changes": sample.changes.as_ref().map(changes),
+        "changes": sample.changes.as_ref().map(|own| changes(sample.evaluation.character().ruleset(), own)),
         "number": number(&visit.query),
         "given": given,
         "brief": is_brief(visit),
@@ -155,7 +159,7 @@ pub(super) fn saved(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         "title": character.as_ref().map_or(file.into(), |character| character.evaluate().title()),
         "can_be_kept": character.is_some(),
         "uses_them": saved.uses_them, "is_unsaved": bench.is_unsaved,
-        "changes": changes(&saved.changes),
+        "changes": changes(consequences.ruleset(), &saved.changes),
         "brief": is_brief(visit),
     });
     Ok(visit.part("workbench/saved.html", context))
