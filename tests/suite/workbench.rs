@@ -304,3 +304,13 @@ fn an_impossible_option_is_shown_with_its_figures() {
     let page = tab.get("?part=review&game=ours.toml").says("Paladin: Minimum scores, Charisma: cha = 17");
     page.says(r#"Dwarf: Score limits, Charisma: cha = "3..16""#).lacks("The rule").lacks("the rule");
 }
+
+#[test]
+fn a_saved_character_keeps_its_name_though_it_has_options_of_its_own_or_has_lost_one() {
+    let tab = tab().with("ours.toml", "ruleset.extends = 'old-school'\nremove.weapon = ['dagger']\n");
+    let start = "ruleset = 'old-school'\nchoices.name = 'Lagra'\n";
+    tab.write("own.toml", format!("{start}own.weapon.dawn.like = 'long_sword'\nchoices.equipment = ['dawn']\n"));
+    tab.write("lost.toml", format!("{start}choices.equipment = ['dagger']\n"));
+    tab.get("?part=saved&game=ours.toml&file=own.toml").says("Lagra");
+    tab.get("?part=saved&game=ours.toml&file=lost.toml").says("Lagra Cannot be read");
+}

@@ -14,7 +14,17 @@ use std::path::Path;
 pub(crate) struct Saved {
     /// Whether its file names these rules. If not, the changes are what would happen if it did.
     pub uses_them: bool,
+    /// Absent if it can be read on neither side.
+    pub title: Option<String>,
     pub changes: CharacterChanges,
+}
+
+impl Saved {
+    fn of(file: &CharacterFile, uses_them: bool, before: &Ruleset, after: &Ruleset) -> Self {
+        let [before, after] = [before, after].map(|ruleset| file.character(ruleset));
+        let title = after.as_ref().or(before.as_ref()).ok().map(|character| character.evaluate().title());
+        Self { uses_them, title, changes: super::changes(before, after) }
+    }
 }
 
 impl<'m> Consequences<'m> {
@@ -79,8 +89,7 @@ impl<'m> Consequences<'m> {
         let has_own_options = file.requests.iter().any(Request::is_own);
         if !has_own_options && locations.iter().all(|location| self.is_these_rules(location) || is_only_game(location))
         {
-            let before = file.character(self.original().unwrap_or(self.ruleset()));
-            return Ok(Saved { uses_them, changes: super::changes(before, file.character(self.ruleset())) });
+            return Ok(Saved::of(&file, uses_them, self.original().unwrap_or(self.ruleset()), self.ruleset()));
         }
         // It has overlays or options of its own, which stay on both sides.
         let mut requests = file.requests.clone();
@@ -90,6 +99,6 @@ impl<'m> Consequences<'m> {
         let load = |files: &Files| Ruleset::load_requests(&requests, files);
         let before = load(&manuscript.plain_files())?;
         let after = load(&manuscript.files)?;
-        Ok(Saved { uses_them, changes: super::changes(file.character(&before), file.character(&after)) })
+        Ok(Saved::of(&file, uses_them, &before, &after))
     }
 }

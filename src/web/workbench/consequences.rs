@@ -153,11 +153,10 @@ pub(super) fn saved(visit: &mut Visit<'_>) -> Result<Reply, Error> {
         return Ok(visit.part("workbench/saved.html", json!({ "files": characters(visit, &consequences) })));
     }
     let saved = consequences.saved(Path::new(file))?;
-    let character = consequences.saved_character(Path::new(file)).ok();
     let context = json!({
         "file": file,
-        "title": character.as_ref().map_or(file.into(), |character| character.evaluate().title()),
-        "can_be_kept": character.is_some(),
+        "title": saved.title.as_deref().unwrap_or(file),
+        "can_be_kept": consequences.saved_character(Path::new(file)).is_ok(),
         "uses_them": saved.uses_them, "is_unsaved": bench.is_unsaved,
         "changes": changes(consequences.ruleset(), &saved.changes),
         "brief": is_brief(visit),
