@@ -126,6 +126,22 @@ pub(super) fn need(evaluator: &Evaluator<'_>, test: &Formula, frame: &Frame<'_>)
     if has_minimum(test) { format!("`{}`", test.text()) } else { requirement(evaluator, test, frame) }
 }
 
+/// The entry that an option lacks, if a formula looks one up in its field and finds none.
+pub(crate) fn missing_entry(evaluator: &Evaluator<'_>, formula: &Formula, frame: &Frame<'_>) -> Option<String> {
+    let frame = &frame.quiet();
+    if let Op::Index(target, key) = &formula.op
+        && let Op::Field(owner, _) = &target.op
+        && stands_alone(formula)
+        && evaluator.evaluate(formula, frame).is_none()
+        && let [Some(owner), Some(key)] = [owner, key].map(|part| evaluator.evaluate(part, frame).option())
+    {
+        let ruleset = evaluator.ruleset;
+        let [owner, key] = [owner, key].map(|option| &ruleset[option].about.name);
+        return Some(format!("{owner} has no {} (`{}`) for {key}", ruleset.label(target), target.text()));
+    }
+    formula.parts().into_iter().find_map(|part| missing_entry(evaluator, part, frame))
+}
+
 /// The answers to some choices, in words: `race = dwarf, scores.con = 18`.
 pub(crate) fn circumstances(evaluator: &Evaluator<'_>, choices: &ChoiceSet) -> String {
     let ruleset = evaluator.ruleset;

@@ -263,7 +263,11 @@ fn cannot_roll(evaluator: &Evaluator<'_>, spot: &Spot<'_>) -> Fault {
             Code::CannotRoll,
             format!("there are no dice for `{id}` with {}", wording::circumstances(evaluator, &spot.choice.reads)),
         )
-        .label(&roll.span, format!("this is {}", evaluator.ruleset.show(&result)))
+        .label(
+            &roll.span,
+            wording::missing_entry(evaluator, roll, &spot.frame)
+                .unwrap_or_else(|| format!("this is {}", evaluator.ruleset.show(&result))),
+        )
         .hint(Hint::GiveOrAddDice(id.clone())),
     }
 }

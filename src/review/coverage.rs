@@ -273,6 +273,10 @@ impl<'r> Survey<'_, 'r> {
         let fault = Diagnostic::new(Code::FailedLookup, format!("there are no dice for `{}`", choice.about.id))
             .label(&lookup.formula.span, "this is `none`")
             .label_if(places.min_by_key(|span| span.source.path.is_none()), "this makes such a character possible");
-        Some(fault.help("add the missing entry, or stop permitting the combination"))
+        let help = match wording::missing_entry(evaluator, lookup.formula, &frame) {
+            Some(lack) => format!("{lack}; add one, or stop permitting the combination"),
+            None => "add the missing entry, or stop permitting the combination".into(),
+        };
+        Some(fault.help(help))
     }
 }
