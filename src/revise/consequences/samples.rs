@@ -84,7 +84,7 @@ impl<'m> Consequences<'m> {
     fn failure_with(&self, answer: (String, String), name: &str) -> Option<Diagnostic> {
         let failure = |given: &Given, what: String| {
             let Error(reasons) = rolled(self.after, 0, given).err()?;
-            let warning = Diagnostic::new(Code::CannotRoll, format!("no character could be rolled with {what}"));
+            let warning = Diagnostic::new(Code::CannotRoll, format!("rolling a character with {what} failed"));
             Some(warning.warning().help(reasons.first().map_or("", Diagnostic::message)))
         };
         failure(std::slice::from_ref(&answer), name.into()).or_else(|| {

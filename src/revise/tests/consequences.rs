@@ -96,7 +96,7 @@ fn copies_of_a_caster_and_of_a_species_with_lineages_can_be_played() {
     assert_eq!(witch.value("count(prepared.witch)").unwrap(), 4);
     let warnings = consequences.unrollable();
     let [warning] = &warnings[..] else { panic!("{warnings:?}") };
-    assert_eq!(warning.message(), "no character could be rolled with Witch at Level 5");
+    assert_eq!(warning.message(), "rolling a character with Witch at Level 5 failed");
     assert_eq!(warning.advice(), Some("The Witch has no subclass to choose yet"));
     assert_eq!(consequences.choice_of(&Place::parse("class/witch")).unwrap(), "class");
     let other = consequences.sample(0, &[("class".into(), "rogue".into()), ("species".into(), "human".into())]);
