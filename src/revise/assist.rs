@@ -129,6 +129,18 @@ fn each<'e>(edition: &'e Edition, place: &Place) -> Option<&'e Each> {
     }
 }
 
+/// The members of families whose names start in some way, since a sheet shows "Athletics" and not its family.
+fn members_starting<'b>(book: &'b Rulebook, start: &'b str) -> impl Iterator<Item = Offer> + 'b {
+    let families = book.values.iter().filter_map(|value| Some((&value.about, value.kind()?)));
+    families.flat_map(move |(family, kind)| {
+        let members = book[kind].options().map(|member| &book[member].about);
+        members.filter(move |member| words::loose(&member.name).starts_with(start)).map(|member| Offer {
+            text: format!("{}.{}", family.id, member.id),
+            detail: format!("{} ({})", family.name, member.name),
+        })
+    })
+}
+
 impl Manuscript {
     /// Help with what is being typed in a cell, with the cursor at an offset.
     pub fn assist(&self, place: &Place, text: &str, cursor: usize) -> Assistance {
@@ -199,9 +211,9 @@ impl Manuscript {
         let mut found: Vec<_> = book.value_ids().map(|id| &book[id].about).collect();
         found.retain(|about| about.id.contains(&typed) || words::loose(&about.name).contains(&typed));
         found.sort_by_key(|about| (!about.id.starts_with(&typed), about.id.len()));
-        let offers = found.iter().take(MOST).map(|about| Offer { text: about.id.clone(), detail: about.name.clone() });
-        (!found.is_empty() && book.global(text).is_none())
-            .then(|| Completions { range: 0..text.len(), offers: offers.collect() })
+        let offers = found.iter().map(|about| Offer { text: about.id.clone(), detail: about.name.clone() });
+        let offers: Vec<_> = offers.chain(members_starting(book, &typed)).take(MOST).collect();
+        (!offers.is_empty() && book.global(text).is_none()).then_some(Completions { range: 0..text.len(), offers })
     }
 
     fn complete_formula(&self, place: &Place, text: &str, cursor: usize) -> Completions {

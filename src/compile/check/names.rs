@@ -79,8 +79,16 @@ fn unknown(checker: &mut Checker<'_>, name: &str, span: &Span, hint: &Type) -> D
     if !checker.log.can_compare(book.names.len()) {
         return error.help("check the spelling");
     }
-    if let Some(whole) = field_named(checker, name).or_else(|| member_named(book, name)) {
+    if let Some(whole) = field_named(checker, name) {
         return error.did_you_mean(&whole);
+    }
+    match &members_named(book, name)[..] {
+        [] => {}
+        [only] => return error.did_you_mean(only),
+        [likeliest, others @ ..] => {
+            let help = format!("did you mean `{likeliest}`? Or else {}", words::quoted(others, "or"));
+            return error.did_you_mean(likeliest).help(help);
+        }
     }
     match name {
         "index" => error.help(
@@ -106,19 +114,22 @@ fn field_named(checker: &Checker<'_>, name: &str) -> Option<String> {
     Some(format!("{owner}.{name}"))
 }
 
-/// `family.option`, if a name is an option that some family has a member for.
-fn member_named(book: &Rulebook, name: &str) -> Option<String> {
+/// `family.option` for the likeliest few families that have a member of a name.
+fn members_named(book: &Rulebook, name: &str) -> Vec<String> {
+    const MOST: usize = 3;
     let name = words::loose(name);
     let member = |family: &str, kind: Option<KindId>| {
         let option = *book[kind?].lookup.get(&name)?.first()?;
         Some(format!("{family}.{}", book[option].about.id))
     };
-    // Of several, the one that the others are worked out from is the likeliest.
-    let basic = book.values.iter().filter(|value| value.formula.contains(&|op| matches!(op, Op::Choice(_))));
-    let mut values = basic.chain(&book.values);
-    values
-        .find_map(|value| member(&value.about.id, value.kind()))
-        .or_else(|| book.choice_ids().find_map(|id| member(&book[id].about.id, book[id].shape.kind())))
+    // Of several, the likeliest is a number that the others are worked out from.
+    let mut values: Vec<_> = book.values.iter().filter(|value| value.kind().is_some()).collect();
+    values.sort_by_key(|value| {
+        (*value.member_type() == Type::Dice, !value.formula.contains(&|op| matches!(op, Op::Choice(_))))
+    });
+    let of_values = values.iter().filter_map(|value| member(&value.about.id, value.kind()));
+    let of_choices = book.choice_ids().filter_map(|id| member(&book[id].about.id, book[id].shape.kind()));
+    of_values.chain(of_choices).take(MOST).collect()
 }
 
 fn with_nearest(

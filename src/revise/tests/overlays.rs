@@ -112,3 +112,13 @@ fn an_effect_can_name_its_value_as_the_sheet_does() {
     let offers = frozen().assist(&Place::parse("race/dwarf/effect/#0/to"), "Hit p", 5).completions.offers;
     assert_eq!(offers[0].text, "hit_points");
 }
+
+#[test]
+fn an_effect_on_a_skill_is_led_to_its_bonus() {
+    let game = overlay_on("heritage");
+    let place = Place::parse("trait/rage/effect/#0/to");
+    let offers = game.assist(&place, "Athl", 4).completions.offers;
+    assert!(offers.iter().any(|offer| offer.text == "skill_bonus.athletics"));
+    let problem = game.assist(&Place::parse("value/speed/formula"), "Athletics", 9).problem.unwrap();
+    assert_eq!(problem.advice(), Some("did you mean `skill_bonus.athletics`? Or else `insight.athletics`"));
+}
