@@ -2,7 +2,7 @@
 
 use crate::{
     evaluate::{Evaluator, Place, open, place},
-    model::{ChoiceId, Value, ValueId},
+    model::{ChoiceId, ChoiceSet, Value, ValueId},
     number::Number,
 };
 use indexmap::IndexSet;
@@ -17,6 +17,8 @@ pub(crate) struct Purse {
     /// From 0 to 1.
     share_left: f64,
     is_overspent: bool,
+    /// Whether `left` counts some open numbers as the least that they can be.
+    supposes_least: bool,
 }
 
 pub(super) fn spent_by(evaluator: &Evaluator<'_>, choices: &[ChoiceId]) -> Vec<Purse> {
@@ -26,28 +28,34 @@ pub(super) fn spent_by(evaluator: &Evaluator<'_>, choices: &[ChoiceId]) -> Vec<P
         return vec![];
     }
     let mut so_far = evaluator.fork();
+    let mut supposed = ChoiceSet::EMPTY;
     for &choice in choices.iter().filter(|&&choice| ruleset.budgets_of(choice).next().is_some()) {
-        suppose_least(&mut so_far, choice);
+        if suppose_least(&mut so_far, choice) {
+            supposed.insert(choice);
+        }
+        so_far.cut_short(choice);
     }
-    budgets.into_iter().filter_map(|budget| purse(&so_far, budget)).collect()
+    budgets.into_iter().filter_map(|budget| purse(&so_far, budget, &supposed)).collect()
 }
 
-/// An open number of a family counts as the least that it can be, and a list as ending where it does.
-fn suppose_least(evaluator: &mut Evaluator<'_>, choice: ChoiceId) {
+/// Counts each open number of a family as the least that it can be, and says whether there was one.
+fn suppose_least(evaluator: &mut Evaluator<'_>, choice: ChoiceId) -> bool {
     let ruleset = evaluator.ruleset;
+    let mut has_supposed = false;
     if ruleset[choice].shape.has_members() && ruleset[choice].is_required() {
         for path in open::unanswered(evaluator, choice) {
             let place = Place::at(evaluator, &path);
             let spot = place.spot(ruleset);
             if let Value::Range(range) = evaluator.given(spot.choice.rules.range.as_ref(), &spot.frame) {
                 place::put(evaluator, &path, range.low.into());
+                has_supposed = true;
             }
         }
     }
-    evaluator.cut_short(choice);
+    has_supposed
 }
 
-fn purse(evaluator: &Evaluator<'_>, id: ValueId) -> Option<Purse> {
+fn purse(evaluator: &Evaluator<'_>, id: ValueId, supposed: &ChoiceSet) -> Option<Purse> {
     let budget = &evaluator.ruleset[id];
     let figures = evaluator.value(id, None);
     let total = figures.part(0).number()?;
@@ -59,5 +67,6 @@ fn purse(evaluator: &Evaluator<'_>, id: ValueId) -> Option<Purse> {
         left: left.map(|left| left.to_string()),
         share_left: if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 },
         is_overspent: left.is_some_and(|left| left < Number::ZERO),
+        supposes_least: budget.reads.meets(supposed),
     })
 }

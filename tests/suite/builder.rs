@@ -457,3 +457,15 @@ fn points_that_fund_a_budget_of_their_own_name_are_offered_before_it() {
     assert!(usual.contains(r#""trait_points">Trait Points: 10"#) && !usual.contains("trait_budget"), "{usual}");
     assert!(others.contains(r#""trait_budget">Trait Points left to spend: 10"#), "{others}");
 }
+
+#[test]
+fn a_point_buy_says_how_it_counts_empty_boxes() {
+    let buying = |scores: &str| {
+        let character = format!("ruleset = 'heritage'\n[choices]\nmethod = 'point_buy'\n{scores}");
+        tab().with("a.toml", character).get("?page=build&file=a.toml&step=scores")
+    };
+    buying("").says("44 left of 20").says("An empty box counts as the least");
+    buying("scores = { str = 10, dex = 10, con = 10, int = 10, wis = 10, cha = 10 }")
+        .says("20 left of 20")
+        .lacks("An empty box");
+}
