@@ -119,7 +119,7 @@ fn add_tables(entry: &mut Entry, book: &Rulebook, usage: &Usage<'_>, fields: &[P
         if has_gains && by_level.len() > 1 {
             each_level(&mut by_level);
         }
-        let mut table = tables::side_by_side("By level", LEVEL, &by_level);
+        let mut table = tables::side_by_side(&format!("{} by level", entry.title), LEVEL, &by_level);
         table.rows.retain(|row| !has_gains || row.range.is_some_and(|range| range.high > 0));
         entry.tables.push(table);
     }
