@@ -95,6 +95,8 @@ fn minimum(test: &Formula) -> Option<(&Formula, &Formula)> {
 /// A requirement as a player would say it, with how the character stands.
 pub(super) fn requirement(evaluator: &Evaluator<'_>, test: &Formula, frame: &Frame<'_>) -> String {
     let ruleset = evaluator.ruleset;
+    // Every part is put in words, even one that an earlier part guards against.
+    let frame = &frame.quiet();
     let words = |part| requirement(evaluator, part, frame);
     let text = |part| evaluator.text(part, frame);
     match &test.op {

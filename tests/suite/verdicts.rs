@@ -143,3 +143,15 @@ fn families_are_equal_wherever_their_members_were_taken() {
         rule.alike.require = 'by_list == by_kind'";
     game(rules, "choices.known = ['arc', 'bolt']").run("check pc.toml").ok().says("legal");
 }
+
+#[test]
+fn wording_a_requirement_finds_no_fault_in_what_its_guard_turned_away() {
+    let rules = "kind.feat = {}
+        feat.prodigy.requires = 'level <= 3 and knack[level] >= 1'
+        table.knack.rows = { 1-3 = 1 }
+        choice = { level.range = '1..9', feat.pick = 'feat' }";
+    game(rules, "choices = { level = 5, feat = 'prodigy' }")
+        .run("check pc.toml")
+        .says("unmet-requirement")
+        .says("1 error");
+}
