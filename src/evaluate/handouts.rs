@@ -4,7 +4,7 @@ use super::{Culprit, Evaluator, Findings, Frame, Key, Path, Spot, walk};
 use crate::{
     diagnostic::{Code, Diagnostic, Span},
     dice::Arithmetic,
-    model::{ChoiceId, OptionId, Ruleset, Type, Value, ValueId, operations},
+    model::{ChoiceId, Formula, OptionId, Ruleset, Type, Value, ValueId, operations},
     number::Number,
 };
 
@@ -257,4 +257,15 @@ pub(super) fn check_range(evaluator: &Evaluator<'_>, handouts: &Handouts, id: Ch
             (error, vec![Path::to(id)])
         });
     }
+}
+
+/// A formula's result as if nothing had been gained, spent or given as a bonus. Its faults count all the same.
+#[cold]
+pub(super) fn without(evaluator: &Evaluator<'_>, formula: &Formula, frame: &Frame<'_>) -> Value {
+    let unplayed = evaluator.fork().with_handouts(None);
+    let result = unplayed.evaluate(formula, frame);
+    for (fault, _) in unplayed.faults.take() {
+        evaluator.fault(fault, frame);
+    }
+    result
 }

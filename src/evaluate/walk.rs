@@ -1,7 +1,7 @@
 //! The walk over a choice: whether it applies, its members, its entries, and the choices inside its options.
 //! Reading, checking, asking and rolling are all written in terms of it.
 
-use super::{Evaluator, Frame, Key, Path, grants, history, keyed, reading, takings};
+use super::{Evaluator, Frame, Key, Path, grants, handouts, history, keyed, reading, takings};
 use crate::{
     diagnostic::Diagnostic,
     limits,
@@ -93,7 +93,7 @@ impl<'a> Spot<'a> {
     pub fn default(&self, evaluator: &'a Evaluator<'_>) -> Option<Cow<'a, Value>> {
         let formula = self.choice.rules.default.as_ref()?;
         let default = if self.choice.is_starting && evaluator.handouts.is_some() {
-            Cow::Owned(evaluator.fork().with_handouts(None).evaluate(formula, &self.frame))
+            Cow::Owned(handouts::without(evaluator, formula, &self.frame))
         } else {
             evaluator.look(formula, &self.frame)
         };

@@ -532,3 +532,12 @@ fn starting_money_does_not_follow_the_points_that_are_gained() {
     folder.run("edit pc.toml --set trait_points=30").ok();
     assert_eq!([figure("proficiency"), figure("money")], ["4", "450"]);
 }
+
+#[test]
+fn a_fault_in_a_starting_figure_stays_once_the_character_is_played() {
+    let rules = "ruleset = {}
+        table.purse.rows = { 1-3 = 100 }
+        choice = { points.range = '1..9', money = { range = '0..', default = 'purse[points]', starting = true } }";
+    let character = "ruleset = 'game.toml'\nchoices.points = 4\n[[log]]\nwhy = 'A quiet night'\n";
+    folder().with("game.toml", rules).with("pc.toml", character).run("check pc.toml").ends(1).says("has no row for 4");
+}
