@@ -130,6 +130,7 @@ fn sentences(context: &Context<'_>, usage: &Usage<'_>, id: ChoiceId) -> Vec<Text
         (choice.distinct, "no two may be the same"),
         (choice.in_order && rules.goes_on.is_none(), "each is judged by what you had before it"),
         (choice.optional, "you may leave it out"),
+        (choice.is_starting, "what you gain later does not change it"),
         (choice.once, "it is settled once, and does not change later"),
     ];
     sentences.extend(remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark.into()));
