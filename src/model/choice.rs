@@ -17,7 +17,7 @@ pub(crate) struct Choice {
     pub fractions: bool,
     /// Whether it is made once, so that a later change draws a warning.
     pub once: bool,
-    /// Whether its default is for a new character, and so sees nothing that was handed out in play.
+    /// Whether its default is for a new character, and so sees no gain, spending or bonus.
     pub is_starting: bool,
     /// Whether it says how many of its option one entry stands for.
     pub counts_copies: bool,

@@ -517,10 +517,11 @@ fn fifth_edition_armor_that_is_given_is_carried_until_it_is_put_on() {
 }
 
 #[test]
-fn only_one_number_can_be_a_starting_figure() {
-    let folder =
-        folder().with("game.toml", "ruleset = {}\nchoice.purse = { range = '0..', count = 2, starting = true }\n");
-    folder.run("check game.toml").ends(1).says("it marks one number of the character");
+fn any_figure_but_no_pick_can_be_a_starting_one() {
+    let family = "ruleset.extends = 'heritage'\nchoice.money.each = 'ability'\nbudget.silver.total = '150'\n";
+    folder().with("game.toml", family).run("check game.toml").ok();
+    let pick = "ruleset.extends = 'heritage'\nchoice.aspects.starting = true\n";
+    folder().with("game.toml", pick).run("check game.toml").ends(1).says("it marks a figure of the character");
 }
 
 #[test]

@@ -153,8 +153,8 @@ fn check_marks(section: &Section<'_>, choice: &Choice, owner: Option<KindId>, lo
         section.forbid(&["once"], "only a whole choice of the character can be made once", log);
     }
     let is_one_number = choice.shape == Shape::Single && matches!(choice.answer, Type::Number | Type::Any);
-    if owner.is_some() || !is_one_number {
-        section.forbid(&["starting"], "it marks one number of the character, such as its money", log);
+    if owner.is_some() || choice.takes {
+        section.forbid(&["starting"], "it marks a figure of the character, such as its money", log);
     }
     if owner.is_none() || !is_one_number {
         section.forbid(&["copies"], "it marks a number that an option asks for, such as `choose.quantity`", log);
