@@ -2,17 +2,15 @@
 
 use super::{CharacterFile, patch};
 use crate::{
-    diagnostic::{Code, Diagnostic, Error, Span},
+    diagnostic::{Code, Error, Span},
     model::Ruleset,
     syntax::document::{Data, Node},
 };
 use indexmap::IndexSet;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json, json};
 
 /// One reading reports only so many mistakes, so a file may take several.
 const MOST_READINGS: usize = 20;
-/// The keys that say what an entry is about. It goes whole if that is unknown.
-const SUBJECTS: [&str; 2] = ["id", "to"];
 
 pub(crate) struct Mended {
     pub text: String,
@@ -34,7 +32,7 @@ impl CharacterFile {
                 return None;
             }
             strays.extend(places.iter().map(|place| place.unquoted().to_owned()));
-            let kept = without(&file.root, &places);
+            let kept = file_without(&file.root, &places);
             let text = file.rewritten(|document| {
                 patch::patch_table(document.as_table_mut(), &file.root.to_json(), &kept, &|key, id| key == id);
                 Ok(())
@@ -44,24 +42,57 @@ impl CharacterFile {
         None
     }
 
+    /// A name that looks misspelt is left out, since it wants correcting and not removing.
     fn unknown_names(&self, error: &Error) -> Vec<Span> {
-        let is_unknown = |found: &&Diagnostic| matches!(found.kind(), Code::UnknownOption | Code::UnknownName);
-        let labels = error.diagnostics().iter().filter(is_unknown).flat_map(Diagnostic::labels);
-        labels.map(|label| label.span.clone()).filter(|span| span.source.name == self.root.span.source.name).collect()
+        let mut places = Vec::new();
+        for found in error.diagnostics() {
+            if matches!(found.kind(), Code::UnknownOption | Code::UnknownName) && found.fix().is_none() {
+                let labelled = found.labels().iter().map(|label| &label.span);
+                places.extend(labelled.filter(|span| span.source.name == self.root.span.source.name).cloned());
+            }
+        }
+        places
     }
 }
 
-/// What a node holds, but for the entries and keys that are written at some places.
-fn without(node: &Node, places: &[Span]) -> Json {
+/// A list under `choices` stays though it is emptied, since that is an answer. An emptied record of play goes.
+fn file_without(root: &Node, places: &[Span]) -> Json {
+    let mut kept = Map::new();
+    for (key, section) in root.entries() {
+        let left = match key {
+            "log" => unless_empty(without(section, "id", places)),
+            "bonus" => unless_empty(without(section, "to", places)),
+            "choices" | "waive" => Some(without(section, "id", places)),
+            _ => Some(section.to_json()),
+        };
+        kept.extend(left.map(|left| (key.into(), left)));
+    }
+    kept.into()
+}
+
+/// What a node holds, but for the entries and keys that are written at some places. An entry goes whole with
+/// the key that says what it is about, its `subject`.
+fn without(node: &Node, subject: &str, places: &[Span]) -> Json {
     let is_hit = |span: &Span| places.iter().any(|place| span.contains(place));
     let is_named = |node: &Node| node.as_text().is_some() && is_hit(&node.span);
-    let is_stray = |node: &Node| is_named(node) || SUBJECTS.iter().filter_map(|key| node.get(key)).any(is_named);
+    let is_stray = |node: &Node| is_named(node) || node.get(subject).is_some_and(is_named);
+    let rest = |node| without(node, subject, places);
     match &node.data {
-        Data::List(items) => items.iter().filter(|item| !is_stray(item)).map(|item| without(item, places)).collect(),
+        Data::List(items) => items.iter().filter(|item| !is_stray(item)).map(rest).collect(),
         Data::Table(_) => {
             let kept = node.entries().filter(|(_, entry)| !is_hit(&entry.key) && !is_stray(entry));
-            kept.map(|(key, entry)| (key, without(entry, places))).collect()
+            kept.map(|(key, entry)| (key, rest(entry))).collect()
         }
         Data::Text(_) | Data::Number(_) | Data::Bool(_) => node.to_json(),
     }
+}
+
+/// Without its empty lists and tables, and nothing if that is all there was.
+fn unless_empty(json: Json) -> Option<Json> {
+    let left: Json = match json {
+        Json::Array(items) => items.into_iter().filter_map(unless_empty).collect(),
+        Json::Object(keys) => keys.into_iter().filter_map(|(key, entry)| Some((key, unless_empty(entry)?))).collect(),
+        Json::Null | Json::Bool(_) | Json::Number(_) | Json::String(_) => return Some(json),
+    };
+    (left != json!([]) && left != json!({})).then_some(left)
 }

@@ -428,13 +428,14 @@ add = 1
 "#;
     let tab = tab().with("ours.toml", rules).with("a.toml", character);
     let file = "?page=file&file=a.toml";
-    tab.get(file).says("The rules have no gnome , dagger or attack.dagger").says("Take them out");
+    tab.get(file).says("no place for gnome , dagger or attack.dagger").says("Take them out");
     tab.post(file, &[("do", "drop-strays")]).ok().says("Lagra");
     let mended = tab.read("a.toml");
     assert!(mended.contains("# of the hills") && mended.contains("gold = 5"), "{mended}");
     assert!(!mended.contains("dagger") && !mended.contains("gnome"), "{mended}");
+    assert!(!mended.contains("bonus") && !mended.contains("give"), "{mended}");
     assert_eq!(tab.character("a.toml")["choices"]["equipment"].as_array().unwrap().len(), 1);
-    tab.get(file).lacks("The rules have no");
+    tab.get(file).lacks("no place for");
     tab.post(file, &[("do", "undo"), ("subject", "a.toml")]);
     assert_eq!(tab.read("a.toml"), character);
 }
@@ -468,4 +469,25 @@ fn a_point_buy_says_how_it_counts_empty_boxes() {
     buying("scores = { str = 10, dex = 10, con = 10, int = 10, wis = 10, cha = 10 }")
         .says("20 left of 20")
         .lacks("An empty box");
+}
+
+#[test]
+fn taking_out_a_lost_option_leaves_its_neighbours_and_is_not_offered_for_a_slip() {
+    let rules = "ruleset = {}
+        kind = { god = {}, vow.choose = { to.type = 'god', oath.type = 'text' } }
+        god.sun = {}
+        vow.devotion = {}
+        choice = { name.type = 'text', to.type = 'god', vows = { pick = 'vow', many = true } }";
+    let start = "ruleset = 'game.toml'\nseed = 1\n[choices]\nname = 'Lagra'\n";
+    let tab = tab().with("game.toml", rules);
+    let file = "?page=file&file=a.toml";
+    tab.write(
+        "a.toml",
+        format!("{start}to = 'harvest'\nvows = [{{ id = 'devotion', to = 'harvest', oath = 'Truth' }}]"),
+    );
+    tab.post(file, &[("do", "drop-strays")]).ok();
+    let choices = &tab.character("a.toml")["choices"];
+    assert_eq!(*choices, json!({ "name": "Lagra", "vows": [{ "id": "devotion", "oath": "Truth" }] }));
+    tab.write("a.toml", format!("{start}vows = ['devotoin']"));
+    tab.get(file).says("you mean").lacks("Take it out");
 }
