@@ -1,6 +1,7 @@
 //! The questions, through a real pseudo-terminal.
 
 use crate::support::*;
+use rexpect::process::WaitStatus;
 use rexpect::session::{PtySession, spawn_command};
 use serde_json::{Value as Json, json};
 
@@ -27,6 +28,20 @@ impl Player {
     /// In a short menu, takes the item this many below the first, or above it if negative.
     fn takes(&mut self, item: isize) -> &mut Self {
         self.types(&(if item < 0 { "k" } else { "j" }.repeat(item.unsigned_abs()) + "\r"))
+    }
+
+    /// Ctrl-C counts only while a prompt waits for a key, and one may still be drawing. So it is pressed until it does.
+    fn interrupts(&mut self) -> &mut Self {
+        for tick in 0..600 {
+            if self.0.process().status() != Some(WaitStatus::StillAlive) {
+                break;
+            }
+            if tick % 50 == 0 {
+                drop(self.0.send_control('c'));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        self
     }
 
     fn leaves(&mut self) -> String {
@@ -74,7 +89,7 @@ fn a_race_that_leaves_no_class_is_marked() {
         &folder,
         "new old-school -o c.toml --set method=manual --set scores={str=5,dex=5,con=12,int=12,wis=12,cha=12}",
     );
-    player.sees("Human: dead end, no class would be left").types("\u{3}").leaves();
+    player.sees("Human: dead end, no class would be left").interrupts().leaves();
     assert_eq!(saved(&folder)["status"], "incomplete");
 }
 
@@ -93,7 +108,7 @@ fn heritage_with_budgets_an_interrupt_and_a_resume() {
         .sees("Amount")
         .types("-3\r")
         .sees("Heritage Points: 1 of 4 left")
-        .types("\u{3}");
+        .interrupts();
     assert!(player.leaves().contains("saved c.toml (incomplete)"));
     assert_eq!(
         json!([saved(&folder)["choices"]["aspects"], saved(&folder)["open"]]),
@@ -140,7 +155,7 @@ fn an_interrupted_change_keeps_the_old_answer() {
         .sees("The character is legal")
         .types("Change Age\r")
         .sees("Type a number")
-        .types("\u{3}")
+        .interrupts()
         .leaves();
     assert_eq!(folder.read("c.toml"), before);
 }
